@@ -1,0 +1,35 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+find_program(CCACHE ccache)
+if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
+  # With a base directory, checkouts in different folders share one cache.
+  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
+endif()
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
+# Fused multiply-adds must be asked for, or results would depend on how a loop was compiled.
+add_compile_options(-ffp-contract=off)
+
+if(ZESIM_SANITIZE)
+  add_compile_options(-O1 -fsanitize=${ZESIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${ZESIM_SANITIZE})
+  # Level Zero's enums grow by extension, so they hold values that their declarations lack.
+  add_compile_options(-fno-sanitize=enum)
+endif()
+
+# A shared library that lives in other people's processes. It exports only what `exports` lists,
+# and is never unloaded, because its worker threads and exit handler outlive dlclose.
+function(zesim_guest_library target exports)
+  set_target_properties(${target} PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
+                      LINKER:--no-undefined LINKER:-Bsymbolic)
+endfunction()

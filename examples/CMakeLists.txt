@@ -1,0 +1,5 @@
+# An ordinary Level Zero program: it links the system's loader, and nothing of zesim's.
+find_library(LEVEL_ZERO_LOADER ze_loader REQUIRED)
+add_executable(stride_mistake stride_mistake.cpp)
+set_target_properties(stride_mistake PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(stride_mistake PRIVATE zesim_abi ${LEVEL_ZERO_LOADER})

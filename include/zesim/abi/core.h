@@ -1,0 +1,93 @@
+// Level Zero's core API after version 1.4, where Debian 12's headers stop. Layouts and values are
+// Level Zero's; the declarations are in our namespace, so that they can stand beside newer headers.
+#pragma once
+
+#include <level_zero/ze_api.h>
+
+#include <cstddef>
+#include <cstdint>
+
+namespace zesim::abi {
+
+// What every chained struct starts with. The families of extensions number their structs independently.
+struct ChainLink {
+  uint32_t stype;
+  const void* pNext;
+};
+
+inline constexpr const char* kMutableListExtension = "ZE_experimental_mutable_command_list";
+inline constexpr const char* kMemoryImportExtension = "ZE_extension_external_memmap_sysmem";
+
+inline constexpr uint32_t kInitGpu = 0x1;
+inline constexpr uint32_t kInitNpu = 0x2;
+inline constexpr uint32_t kMutateGraphArguments = 0x80;
+
+struct ze_init_driver_type_desc_t {
+  static constexpr uint32_t kType = 0x20021;
+  uint32_t stype = kType;
+  const void* pNext = nullptr;
+  uint32_t flags = 0;
+};
+static_assert(sizeof(ze_init_driver_type_desc_t) == 24);
+
+struct ze_device_ip_version_ext_t {
+  static constexpr uint32_t kType = 0x1000f;
+  uint32_t stype = kType;
+  const void* pNext = nullptr;
+  uint32_t ipVersion = 0;
+};
+static_assert(sizeof(ze_device_ip_version_ext_t) == 24);
+
+struct ze_external_memmap_sysmem_ext_desc_t {
+  static constexpr uint32_t kType = 0x20037;
+  uint32_t stype = kType;
+  const void* pNext = nullptr;
+  void* pSystemMemory = nullptr;
+  uint64_t size = 0;
+};
+static_assert(sizeof(ze_external_memmap_sysmem_ext_desc_t) == 32);
+
+struct ze_mutable_command_list_exp_properties_t {
+  static constexpr uint32_t kType = 0x20015;
+  uint32_t stype = kType;
+  void* pNext = nullptr;
+  uint32_t mutableCommandListFlags = 0;
+  uint32_t mutableCommandFlags = 0;
+};
+static_assert(sizeof(ze_mutable_command_list_exp_properties_t) == 24);
+
+template <uint32_t Type>
+struct FlagsDescriptor {
+  static constexpr uint32_t kType = Type;
+  uint32_t stype = kType;
+  const void* pNext = nullptr;
+  uint32_t flags = 0;
+};
+using ze_mutable_command_list_exp_desc_t = FlagsDescriptor<0x20016>;
+using ze_mutable_command_id_exp_desc_t = FlagsDescriptor<0x20017>;
+using ze_mutable_commands_exp_desc_t = FlagsDescriptor<0x20018>;
+static_assert(sizeof(ze_mutable_commands_exp_desc_t) == 24);
+
+struct ze_mutable_graph_argument_exp_desc_t {
+  static constexpr uint32_t kType = 0x20020;
+  uint32_t stype = kType;
+  const void* pNext = nullptr;
+  uint64_t commandId = 0;
+  uint32_t argIndex = 0;
+  const void* pArgValue = nullptr;
+};
+static_assert(sizeof(ze_mutable_graph_argument_exp_desc_t) == 40);
+static_assert(offsetof(ze_mutable_graph_argument_exp_desc_t, pArgValue) == 32);
+
+// Declared for their types alone: take their addresses from the loader.
+ze_result_t zeInitDrivers(uint32_t*, ze_driver_handle_t*, ze_init_driver_type_desc_t*);
+ze_result_t zeDriverGetLastErrorDescription(ze_driver_handle_t, const char**);
+ze_result_t zeDeviceGetRootDevice(ze_device_handle_t, ze_device_handle_t*);
+ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t, uint64_t);
+ze_result_t zeCommandListImmediateGetIndex(ze_command_list_handle_t, uint32_t*);
+ze_result_t zeCommandListIsImmediate(ze_command_list_handle_t, ze_bool_t*);
+ze_result_t zeCommandListGetNextCommandIdExp(ze_command_list_handle_t, const ze_mutable_command_id_exp_desc_t*,
+                                             uint64_t*);
+ze_result_t zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t, const ze_mutable_commands_exp_desc_t*);
+
+}  // namespace zesim::abi

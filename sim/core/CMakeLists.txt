@@ -1,0 +1,11 @@
+add_library(zesim_core STATIC
+  dims.cpp element_type.cpp findings.cpp journal.cpp pages.cpp parallel.cpp process_mutex.cpp
+  profile.cpp rules.cpp settings.cpp text.cpp view.cpp)
+target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(zesim_core PUBLIC fmt::fmt Threads::Threads
+                      PRIVATE nlohmann_json::nlohmann_json)
+if(ZESIM_SANITIZE STREQUAL "thread")
+  target_compile_definitions(zesim_core PRIVATE ZESIM_PLAIN_THREADS)
+else()
+  target_link_libraries(zesim_core PRIVATE TBB::tbb)
+endif()

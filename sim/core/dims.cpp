@@ -1,0 +1,48 @@
+#include "sim/core/dims.h"
+
+#include <numeric>
+
+#include "sim/core/error.h"
+
+namespace zesim::sim {
+
+Dims Dims::filled(size_t count, int64_t value) {
+  Dims dims;
+  for (size_t i = 0; i < count; ++i) dims.append(value);
+  return dims;
+}
+
+Dims Dims::iota(size_t count) {
+  Dims dims = filled(count, 0);
+  std::iota(dims.begin(), dims.end(), 0);
+  return dims;
+}
+
+void Dims::append(int64_t value) {
+  require(size_ < kMaxRank, Problem::NotSimulated, "zesim holds tensors of at most {} dimensions.", kMaxRank);
+  values_[size_++] = value;
+}
+
+void Dims::append(const Dims& values) {
+  for (const int64_t value : values) append(value);
+}
+
+int64_t Dims::product() const { return std::accumulate(begin(), end(), int64_t{1}, std::multiplies<>()); }
+
+Dims Dims::pick(const Dims& order) const {
+  Dims picked;
+  for (const int64_t axis : order) picked.append(values_[axis]);
+  return picked;
+}
+
+Dims Dims::with(size_t axis, int64_t value) const {
+  Dims changed = *this;
+  changed[axis] = value;
+  return changed;
+}
+
+std::string toString(const Dims& dims) {
+  return fmt::format("[{}]", fmt::join(dims.begin(), dims.end(), ", "));
+}
+
+}  // namespace zesim::sim

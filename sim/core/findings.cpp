@@ -1,0 +1,77 @@
+#include "sim/core/findings.h"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <map>
+#include <system_error>
+
+#include "sim/core/process_mutex.h"
+
+namespace zesim::sim {
+namespace {
+
+// A loop whose message changes on every turn must not fill the disk.
+constexpr size_t kMostMessagesPerRule = 100;
+
+void print(const std::string& line) { std::fputs((line + '\n').c_str(), stderr); }
+
+class Recorder {
+ public:
+  // Never destroyed, since calls may come from exit handlers.
+  static Recorder& instance() {
+    static auto& recorder = *new Recorder;
+    return recorder;
+  }
+
+  void count(Stat stat, uint64_t amount) {
+    if (journal_) journal_->add(stat, amount);
+  }
+
+  void report(Finding finding) {
+    const std::scoped_lock lock(processMutex(Shared::Findings));
+    auto& seen = seen_[{finding.pid, finding.rule}];
+    if (seen.size() >= kMostMessagesPerRule && !seen.contains(finding.message)) {
+      finding.message = fmt::format("More findings of this rule, beyond the first {}.", kMostMessagesPerRule);
+    }
+    auto [entry, isNew] = seen.try_emplace(finding.message);
+    std::optional<size_t>& counter = entry->second;
+    if (journal_) {
+      try {
+        if (counter) return journal_->repeat(*counter);
+        counter = journal_->record(finding);
+        return;
+      } catch (const std::system_error& error) {
+        if (isNew) print(fmt::format("zesim: cannot record a finding in {}", error.what()));
+      }
+    }
+    const Severity severity = infoOf(finding.rule).severity;
+    if (isNew && severity != Severity::Note) print(describe(finding, severity));
+  }
+
+ private:
+  Recorder() {
+    const char* folder = std::getenv(kJournalVariable);
+    if (folder == nullptr || *folder == '\0') return;
+    try {
+      journal_ = Journal::open(folder);
+    } catch (const std::system_error& error) {
+      print(fmt::format("zesim: this process will be missing from the report: {}", error.what()));
+    }
+  }
+
+  std::optional<Journal> journal_;
+  // By process too, so that a forked child reports under its own id.
+  std::map<std::pair<int, Rule>, std::map<std::string, std::optional<size_t>>> seen_;
+};
+
+}  // namespace
+
+void reportMessage(Rule rule, const std::string& message) {
+  Recorder::instance().report({rule, message, 1, getpid()});
+}
+
+void count(Stat stat, uint64_t amount) { Recorder::instance().count(stat, amount); }
+
+}  // namespace zesim::sim

@@ -1,0 +1,106 @@
+#include "sim/core/journal.h"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <fstream>
+#include <map>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "sim/core/text.h"
+
+namespace zesim::sim {
+namespace {
+
+// Files are opened for one use each, since the host program may close descriptors that it does not know.
+class File {
+ public:
+  File(const std::filesystem::path& path, int flags)
+      : path_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0600)) {
+    check(descriptor_ >= 0);
+  }
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File() { close(descriptor_); }
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  void check(bool succeeded) const {
+    if (!succeeded) throw std::system_error(errno, std::generic_category(), path_.string());
+  }
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+}  // namespace
+
+struct Journal::Counters {
+  std::array<std::atomic<uint64_t>, kStatNames.size()> stats;
+  std::atomic<uint64_t> lost;
+  std::atomic<uint64_t> taken;
+  std::array<std::atomic<uint64_t>, 4096> repeats;
+};
+
+std::string describe(const Finding& finding, Severity severity) {
+  const std::string times = finding.count > 1 ? fmt::format(", {} times", finding.count) : "";
+  return fmt::format("zesim: {}: {} [{}{}]", nameOf(severity), printable(finding.message),
+                     infoOf(finding.rule).id, times);
+}
+
+Journal Journal::create(const std::filesystem::path& folder) { return {folder, O_RDWR | O_CREAT | O_EXCL}; }
+Journal Journal::open(const std::filesystem::path& folder) { return {folder, O_RDWR}; }
+
+Journal::Journal(const std::filesystem::path& folder, int flags) : lines_(folder / "findings.jsonl") {
+  const File file(folder / "counters", flags);
+  // Real blocks, because a store into a hole on a full disk would raise SIGBUS.
+  errno = posix_fallocate(file.descriptor(), 0, sizeof(Counters));
+  file.check(errno == 0);
+  void* mapping = mmap(nullptr, sizeof(Counters), PROT_READ | PROT_WRITE, MAP_SHARED, file.descriptor(), 0);
+  file.check(mapping != MAP_FAILED);
+  counters_.reset(static_cast<Counters*>(mapping), [](Counters* start) { munmap(start, sizeof(Counters)); });
+}
+
+void Journal::add(Stat stat, uint64_t amount) { counters_->stats[static_cast<size_t>(stat)] += amount; }
+uint64_t Journal::total(Stat stat) const { return counters_->stats[static_cast<size_t>(stat)]; }
+void Journal::repeat(size_t counter) { ++counters_->repeats[counter]; }
+uint64_t Journal::lost() const { return counters_->lost; }
+
+std::optional<size_t> Journal::record(const Finding& finding) {
+  const size_t counter = counters_->taken++;
+  const nlohmann::json entry = {
+      {"rule", infoOf(finding.rule).id}, {"message", finding.message}, {"pid", finding.pid}, {"counter", counter}};
+  // The line feed comes first, so that a line cut short by a full disk does not take the next one with it.
+  const std::string line = '\n' + entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  try {
+    const File file(lines_, O_WRONLY | O_CREAT | O_APPEND);
+    file.check(write(file.descriptor(), line.data(), line.size()) == static_cast<ssize_t>(line.size()));
+  } catch (const std::system_error&) {
+    ++counters_->lost;
+    throw;
+  }
+  return counter < counters_->repeats.size() ? std::optional(counter) : std::nullopt;
+}
+
+std::vector<Finding> Journal::findings() const {
+  std::vector<Finding> all;
+  std::map<std::tuple<Rule, int, std::string>, size_t> positions;
+  std::ifstream lines(lines_);
+  for (std::string line; std::getline(lines, line);) {
+    const auto entry = nlohmann::json::parse(line, nullptr, false);
+    const RuleInfo* rule = entry.is_object() ? findRule(entry.value("rule", "")) : nullptr;
+    if (rule == nullptr) continue;
+    const Finding finding{rule->rule, entry.at("message"), 0, entry.at("pid")};
+    const auto [position, isNew] = positions.try_emplace({finding.rule, finding.pid, finding.message}, all.size());
+    if (isNew) all.push_back(finding);
+    const size_t counter = entry.at("counter");
+    all[position->second].count += 1 + (counter < counters_->repeats.size() ? counters_->repeats[counter].load() : 0);
+  }
+  return all;
+}
+
+}  // namespace zesim::sim

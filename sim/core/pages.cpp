@@ -1,0 +1,37 @@
+#include "sim/core/pages.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <new>
+
+#include "sim/core/error.h"
+
+namespace zesim::sim {
+
+size_t hostMemoryBytes() {
+  static const auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+std::shared_ptr<std::byte> allocatePages(size_t bytes) {
+  bytes = std::max<size_t>(bytes, 1);
+  void* pages = bytes > hostMemoryBytes()
+                    ? MAP_FAILED
+                    : mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  require(pages != MAP_FAILED, Problem::TooLarge, "This host cannot provide {} bytes of memory.", bytes);
+  return {static_cast<std::byte*>(pages), [bytes](std::byte* start) { munmap(start, bytes); }};
+}
+
+std::shared_ptr<std::byte> allocateBytes(size_t bytes) {
+  if (bytes >= 16 * kPageSize) return allocatePages(bytes);
+  static constexpr std::align_val_t kAlignment{64};
+  void* memory = std::memset(operator new(bytes, kAlignment), 0, bytes);
+  return {static_cast<std::byte*>(memory), [](std::byte* start) { operator delete(start, kAlignment); }};
+}
+
+bool isMapped(void* start, size_t bytes) { return msync(start, bytes, MS_ASYNC) == 0; }
+
+}  // namespace zesim::sim

@@ -1,0 +1,50 @@
+#include "sim/core/parallel.h"
+
+#include <unistd.h>
+
+#ifdef ZESIM_PLAIN_THREADS
+#include <future>
+#include <vector>
+#else
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+#endif
+
+namespace zesim::sim {
+namespace {
+
+#ifdef ZESIM_PLAIN_THREADS
+// For TSan, which cannot see the synchronisation inside a oneTBB that was built without it.
+void spread(size_t count, const std::function<void(size_t)>& task) {
+  constexpr size_t kThreads = 4;
+  std::vector<std::future<void>> workers;
+  for (size_t first = 0; first < std::min(count, kThreads); ++first) {
+    workers.push_back(std::async(std::launch::async, [&, first] {
+      for (size_t i = first; i < count; i += kThreads) task(i);
+    }));
+  }
+  for (auto& worker : workers) worker.get();
+}
+#else
+void spread(size_t count, const std::function<void(size_t)>& task) {
+  // An arena of our own leaves the host's settings alone, and keeps its tasks off a thread that
+  // waits for ours. It is never destroyed, since calls may come from exit handlers.
+  static auto& arena = *new tbb::task_arena;
+  arena.execute([&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); });
+}
+#endif
+
+// A forked child inherits the pool's books, but none of its threads.
+bool ownsThePool() {
+  static const pid_t owner = getpid();
+  return getpid() == owner;
+}
+
+}  // namespace
+
+void parallelFor(size_t count, const std::function<void(size_t)>& task) {
+  if (count > 1 && ownsThePool()) return spread(count, task);
+  for (size_t i = 0; i < count; ++i) task(i);
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstddef>
+#include <functional>
+
+namespace zesim::sim {
+
+// Calls task(0) to task(count - 1), in any order and on any thread, the caller's included.
+// Returns when all are done; if some throw, rethrows one of the exceptions.
+void parallelFor(size_t count, const std::function<void(size_t)>& task);
+
+}  // namespace zesim::sim

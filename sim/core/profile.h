@@ -1,0 +1,88 @@
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace zesim::sim {
+
+struct Version {
+  uint16_t major = 0;
+  uint16_t minor = 0;
+  uint16_t patch = 0;
+
+  // As ZE_MAKE_VERSION does.
+  [[nodiscard]] constexpr uint32_t packed() const { return uint32_t{major} << 16U | minor; }
+  auto operator<=>(const Version&) const = default;
+};
+
+// "1.32.1".
+std::string toString(const Version& version);
+
+// One NPU product. docs/fidelity.md says where the figures come from.
+struct DeviceProfile {
+  std::string_view name;
+  std::string_view title;
+  int platform;  // OpenVINO's number for it
+  Version firstRelease;
+  uint32_t deviceId;
+  int clusters;
+  int latencyClusters;  // what a graph uses by default
+  int throughputClusters;
+  uint32_t simdWidth;
+  uint32_t unitsPerSubslice;
+  uint64_t ticksPerSecond;
+  Version firmwareApi;
+  Version elfFormat;  // the least that a graph with strides needs
+
+  // Lunar Lake brought strides, import of system memory and a fill command.
+  [[nodiscard]] bool isLunarLakeOrLater() const { return platform >= 4000; }
+};
+
+// One release of Intel's Linux driver.
+struct ReleaseProfile {
+  Version version;
+  Version graphExtension;
+  Version api;
+  Version compiler;
+};
+
+// What only some releases do.
+enum class Feature {
+  MutableLists11,
+  InitDrivers,
+  QueueExtension,
+  ContextExtension,
+  MemoryImport,
+  MemoryImportExtension,
+  ArgumentPropertyChains,
+  Strides,
+  LaterOps,
+};
+
+// The simulated machine.
+struct Profile {
+  const DeviceProfile* device;
+  const ReleaseProfile* release;
+
+  [[nodiscard]] bool has(Feature feature) const;
+  [[nodiscard]] bool importsMemory() const { return has(Feature::MemoryImport) && device->isLunarLakeOrLater(); }
+  [[nodiscard]] bool compilesStrides() const { return has(Feature::Strides) && device->isLunarLakeOrLater(); }
+};
+
+std::span<const DeviceProfile> allDevices();
+// Oldest first.
+std::span<const ReleaseProfile> allReleases();
+
+inline constexpr std::string_view kDefaultDevice = "lunar-lake";
+inline constexpr std::string_view kDefaultRelease = "1.32.1";
+
+// `device` is a name or a platform number. Throws Problem::BadSetting, saying what is allowed.
+Profile findProfile(std::string_view device = kDefaultDevice, std::string_view release = kDefaultRelease);
+
+// "Lunar Lake, driver 1.32.1".
+std::string toString(const Profile& profile);
+
+}  // namespace zesim::sim

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace zesim::sim {
+
+enum class Severity { Note, Warning, Error };
+enum class Cause { Misuse, Device, Injected, NotSimulated, SimulatorBug };
+
+std::string_view nameOf(Severity severity);
+std::string_view nameOf(Cause cause);
+
+enum class Rule {
+  ViewOutsideAllocation,
+  CopyOutsideAllocation,
+  ImportUnmapped,
+  StrideWraps,
+  StridesIgnored,
+  StaleHandle,
+  NotSimulated,
+  SimulatorBug,
+  BadSetting,
+  RequirementUnmet,
+  HalfRange,
+  NothingRan,
+  CallRefused,
+  GraphRefused,
+};
+
+struct RuleInfo {
+  Rule rule;
+  std::string_view id;  // stable: reports and users' scripts name it
+  Severity severity;
+  Cause cause;
+  std::string_view meaning;
+};
+
+std::span<const RuleInfo> allRules();
+const RuleInfo& infoOf(Rule rule);
+// Null if no rule has that id.
+const RuleInfo* findRule(std::string_view id);
+
+}  // namespace zesim::sim

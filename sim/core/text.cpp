@@ -1,0 +1,50 @@
+#include "sim/core/text.h"
+
+#include <fmt/core.h>
+
+namespace zesim::sim {
+
+std::string lowerCase(std::string_view text) {
+  std::string lower(text);
+  // Not std::tolower, which follows the host program's locale.
+  for (char& c : lower) {
+    if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
+  }
+  return lower;
+}
+
+std::string_view trim(std::string_view text) {
+  constexpr std::string_view kSpace = " \t\r\n";
+  const size_t first = text.find_first_not_of(kSpace);
+  if (first == std::string_view::npos) return {};
+  return text.substr(first, text.find_last_not_of(kSpace) - first + 1);
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts;
+  for (size_t first = 0; first <= text.size();) {
+    const size_t last = std::min(text.find(separator, first), text.size());
+    if (const auto part = trim(text.substr(first, last - first)); !part.empty()) parts.emplace_back(part);
+    first = last + 1;
+  }
+  return parts;
+}
+
+std::string printable(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const auto code = static_cast<unsigned char>(c);
+    if ((code < ' ' && c != '\n') || code == 0x7f) {
+      safe += fmt::format("\\x{:02x}", code);
+    } else {
+      safe += c;
+    }
+  }
+  return safe;
+}
+
+std::string counted(int64_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace zesim::sim

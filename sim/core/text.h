@@ -1,0 +1,31 @@
+#pragma once
+
+#include <charconv>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace zesim::sim {
+
+std::string lowerCase(std::string_view text);
+std::string_view trim(std::string_view text);
+// The trimmed parts between separators, without the empty ones.
+std::vector<std::string> split(std::string_view text, char separator);
+// Spells out control characters other than line feeds, so that a name cannot steer a terminal.
+std::string printable(std::string_view text);
+// "1 row", "2 rows".
+std::string counted(int64_t count, std::string_view noun);
+
+// Nothing unless all of `text`, spaces around it aside, is one number.
+template <typename Number>
+std::optional<Number> parseNumber(std::string_view text) {
+  text = trim(text);
+  Number value{};
+  const char* end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, value);
+  if (error != std::errc() || stop != end) return std::nullopt;
+  return value;
+}
+
+}  // namespace zesim::sim

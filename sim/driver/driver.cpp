@@ -1,0 +1,25 @@
+#include "sim/driver/driver.h"
+
+#include <chrono>
+
+namespace zesim::sim {
+
+const Machine& machine() {
+  // Never destroyed, since calls may come from exit handlers.
+  static const auto& instance = *new Machine{Settings::parse(SettingTexts::fromEnvironment()),
+                                             publish(std::make_shared<Driver>(), nullptr),
+                                             publish(std::make_shared<Device>(), nullptr)};
+  return instance;
+}
+
+uint64_t hostNanoseconds() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+uint64_t deviceTicks(uint64_t nanoseconds) {
+  constexpr uint64_t kSecond = 1'000'000'000;
+  const uint64_t rate = profile().device->ticksPerSecond;
+  return nanoseconds / kSecond * rate + nanoseconds % kSecond * rate / kSecond;
+}
+
+}  // namespace zesim::sim

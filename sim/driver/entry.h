@@ -1,0 +1,82 @@
+#pragma once
+
+#include <fmt/format.h>
+#include <level_zero/ze_api.h>
+
+#include <algorithm>
+#include <stdexcept>
+#include <string>
+
+#include "sim/core/rules.h"
+
+// How a call enters a driver, and how it is refused. An entry point is an ordinary function that throws;
+// `guarded` makes of it one that reports the reason and returns a code.
+namespace zesim::sim {
+
+class Refusal : public std::runtime_error {
+ public:
+  Refusal(ze_result_t result, Rule rule, const std::string& reason)
+      : std::runtime_error(reason), result_(result), rule_(rule) {}
+  [[nodiscard]] ze_result_t result() const { return result_; }
+  [[nodiscard]] Rule rule() const { return rule_; }
+
+ private:
+  ze_result_t result_;
+  Rule rule_;
+};
+
+template <typename... Args>
+[[noreturn]] void refuse(ze_result_t result, fmt::format_string<Args...> format, Args&&... args) {
+  throw Refusal(result, Rule::CallRefused, fmt::format(format, std::forward<Args>(args)...));
+}
+
+template <typename... Args>
+void refuseUnless(bool condition, ze_result_t result, fmt::format_string<Args...> format, Args&&... args) {
+  if (!condition) refuse(result, format, std::forward<Args>(args)...);
+}
+
+// Rule D2.
+inline void requirePointer(const void* pointer, std::string_view what) {
+  if (pointer == nullptr) refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "The pointer to {} is null.", what);
+}
+template <typename T>
+T& required(T* pointer, std::string_view what) {
+  requirePointer(pointer, what);
+  return *pointer;
+}
+
+// For use inside a catch block: what any exception means to the caller.
+Refusal currentRefusal();
+
+// For use inside a catch block: records the finding, and returns the code.
+ze_result_t reportRefusal(std::string_view call) noexcept;
+
+template <size_t Size>
+struct CallName {
+  constexpr CallName(const char (&literal)[Size]) { std::copy_n(literal, Size, text); }  // NOLINT: from a literal
+  char text[Size]{};
+};
+
+template <CallName Name, auto Function>
+struct Guarded;
+
+// `Function` returns a code, or nothing for SUCCESS.
+template <CallName Name, typename Return, typename... Args, Return (*Function)(Args...)>
+struct Guarded<Name, Function> {
+  static ze_result_t call(Args... args) noexcept {
+    try {
+      if constexpr (std::is_void_v<Return>) {
+        Function(args...);
+        return ZE_RESULT_SUCCESS;
+      } else {
+        return Function(args...);
+      }
+    } catch (...) {
+      return reportRefusal(Name.text);
+    }
+  }
+};
+
+#define ZESIM_GUARDED(name) &::zesim::sim::Guarded<#name, &entry::name>::call
+
+}  // namespace zesim::sim

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <array>
+
+#include "sim/driver/entry.h"
+#include "zesim/abi/entry_points.h"
+
+namespace zesim::sim {
+
+#define ZESIM_ENUMERATE(name, ...) name,
+enum class DispatchTable { ZESIM_CORE_TABLES(ZESIM_ENUMERATE) None };
+#undef ZESIM_ENUMERATE
+
+// A driver's core entry points. Those that it lacks stay null, as in Intel's driver.
+struct EntryTable {
+#define ZESIM_MEMBER(name, ...) abi::signature::name##_t* name = nullptr;
+  ZESIM_ENTRY_POINTS(ZESIM_MEMBER)
+#undef ZESIM_MEMBER
+
+  // What a getter does: fills the loader's table, which has only the slots of `version` (rules D10 and K4).
+  ze_result_t fill(DispatchTable which, ze_api_version_t version, void** slots) const noexcept;
+};
+
+// Points a member of an EntryTable at the function of the same name in namespace `entry`.
+#define ZESIM_BIND(table, name) (table).name = ZESIM_GUARDED(name)
+
+template <typename... Args>
+void setUnsupported(ze_result_t (*&slot)(Args...)) {
+  slot = [](Args...) { return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; };
+}
+
+// The entry points that every driver shares.
+void bindContextEntries(EntryTable& table);
+void bindQueueEntries(EntryTable& table);
+void bindListEntries(EntryTable& table);
+void bindEventEntries(EntryTable& table);
+
+}  // namespace zesim::sim
+
+// Defines a driver library's exports. `driverEntries()` must be declared first.
+#define ZESIM_GETTER(getter, table)                                                                        \
+  extern "C" [[gnu::visibility("default")]] ze_result_t getter(ze_api_version_t version, void** slots) { \
+    return zesim::sim::driverEntries().fill(zesim::sim::DispatchTable::table, version, slots);           \
+  }
+#define ZESIM_CORE_GETTER(table) ZESIM_GETTER(zeGet##table##ProcAddrTable, table)
+#define ZESIM_EMPTY_GETTER(getter) ZESIM_GETTER(getter, None)
+#define ZESIM_DEFINE_GETTERS ZESIM_CORE_TABLES(ZESIM_CORE_GETTER) ZESIM_OTHER_GETTERS(ZESIM_EMPTY_GETTER)

@@ -1,0 +1,24 @@
+add_library(zesim_graph_ir STATIC
+  ir/attributes.cpp ir/build_flags.cpp ir/container.cpp ir/device_ops.cpp ir/model.cpp ir/xml_reader.cpp)
+target_link_libraries(zesim_graph_ir PUBLIC zesim_core PRIVATE pugixml::pugixml)
+
+add_library(zesim_graph_compute STATIC
+  compute/copy.cpp compute/half.cpp compute/matrix.cpp compute/onednn.cpp compute/rows.cpp
+  compute/vector_loops.cpp)
+target_include_directories(zesim_graph_compute SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
+target_link_libraries(zesim_graph_compute PUBLIC zesim_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
+
+add_library(zesim_graph_ops STATIC
+  ops/attention.cpp ops/concat.cpp ops/convert.cpp ops/convolution.cpp ops/elementwise.cpp
+  ops/elementwise_table.cpp ops/gather.cpp ops/matmul.cpp ops/max_pool.cpp ops/normalize.cpp ops/op.cpp
+  ops/reduce.cpp ops/registry.cpp ops/reshape.cpp ops/site.cpp ops/slice.cpp ops/sliding_window.cpp
+  ops/transpose.cpp)
+target_link_libraries(zesim_graph_ops PUBLIC zesim_graph_ir zesim_graph_compute PRIVATE hwy::hwy)
+
+add_library(zesim_graph_plan STATIC
+  plan/arguments.cpp plan/fold.cpp plan/fuse.cpp plan/options.cpp plan/place.cpp plan/planner.cpp
+  plan/tile.cpp)
+target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_ops)
+
+add_library(zesim_graph_exec STATIC exec/program.cpp exec/workspace.cpp)
+target_link_libraries(zesim_graph_exec PUBLIC zesim_graph_plan)

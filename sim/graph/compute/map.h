@@ -1,0 +1,34 @@
+#pragma once
+
+#include "sim/graph/compute/copy.h"
+
+namespace zesim::sim {
+
+// Computes `views[0]` from the others, element by element. Whatever their types and strides,
+// `loop(arrays, length)` sees plain arrays of T, which is float or int64_t, with the result first.
+// The result may be one of the others.
+template <typename T, size_t N, typename Loop>
+void mapElements(const std::array<View, N>& views, Loop loop) {
+  constexpr ElementType kType = std::is_same_v<T, float> ? ElementType::F32 : ElementType::I64;
+  constexpr int64_t kChunk = 1024;
+  alignas(64) std::array<std::array<T, kChunk>, N> buffers;
+  forEachRow(views, [&](const std::array<Row, N>& rows, int64_t length) {
+    for (int64_t done = 0; done < length; done += kChunk) {
+      const int64_t count = std::min(kChunk, length - done);
+      std::array<T*, N> arrays{};
+      for (size_t i = 0; i < N; ++i) {
+        const Row row = rows[i].from(done);
+        const bool inPlace = row.isArrayOf(kType);
+        arrays[i] = inPlace ? reinterpret_cast<T*>(row.data) : buffers[i].data();
+        if (inPlace || i == 0) continue;
+        const bool repeats = row.step == 0;
+        copyRow(row, Row::of(arrays[i], kType), repeats ? 1 : count);
+        if (repeats) std::fill_n(arrays[i], count, T{*arrays[i]});
+      }
+      loop(arrays, count);
+      if (arrays[0] == buffers[0].data()) copyRow(Row::of(arrays[0], kType), rows[0].from(done), count);
+    }
+  });
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// Loops over plain arrays, in the best instruction set that the CPU has. Input and output may be the
+// same array. An element's result never depends on its position, which keeps segments bit-identical.
+namespace zesim::sim {
+
+void widenHalves(const uint16_t* halves, float* floats, size_t length);
+// Rounds to nearest even, and overflows to infinity.
+void narrowToHalves(const float* floats, uint16_t* halves, size_t length);
+// See roundToHalf.
+float roundToHalves(const float* in, float* out, size_t length);
+
+float sum(const float* in, size_t length);
+// out = in - offset. Returns the sum of the squares of out.
+float center(const float* in, float* out, size_t length, float offset);
+void scale(const float* in, float* out, size_t length, float factor);
+// `extraLogit` takes its share of the total without having a place in `out`; -infinity for none.
+void softmax(const float* in, float* out, size_t length, float extraLogit);
+
+}  // namespace zesim::sim

@@ -1,0 +1,74 @@
+#include "sim/graph/exec/workspace.h"
+
+#include <map>
+
+namespace zesim::sim {
+namespace {
+
+constexpr int64_t kAlignment = 64;
+
+// First fit, with neighbouring gaps joined.
+class Gaps {
+ public:
+  int64_t take(int64_t bytes) {
+    const auto gap = std::ranges::find_if(gaps_, [&](const auto& entry) { return entry.second >= bytes; });
+    const auto [offset, size] = *gap;
+    gaps_.erase(gap);
+    if (size > bytes) gaps_[offset + bytes] = size - bytes;
+    return offset;
+  }
+
+  void giveBack(int64_t offset, int64_t bytes) {
+    const auto gap = gaps_.emplace(offset, bytes).first;
+    joinWithNext(gap);
+    if (gap != gaps_.begin()) joinWithNext(std::prev(gap));
+  }
+
+ private:
+  void joinWithNext(std::map<int64_t, int64_t>::iterator gap) {
+    const auto next = std::next(gap);
+    if (next == gaps_.end() || gap->first + gap->second != next->first) return;
+    gap->second += next->second;
+    gaps_.erase(next);
+  }
+
+  std::map<int64_t, int64_t> gaps_ = {{0, INT64_MAX}};
+};
+
+// For each layer, the buffers that nothing reads after it.
+std::vector<std::vector<size_t>> findLastUses(const Plan& plan) {
+  std::vector<size_t> lastUse(plan.bufferBytes.size());
+  const auto use = [&](ValueId id, size_t when) {
+    if (plan.values[id].home == Value::Home::Workspace) lastUse[plan.values[id].index] = when;
+  };
+  for (size_t i = 0; i < plan.layers.size(); ++i) {
+    use(plan.layers[i].result, i);
+    for (const ValueId id : plan.layers[i].head().operands) use(id, i);
+  }
+  for (const ValueId id : plan.outputs) use(id, plan.layers.size());
+  std::vector<std::vector<size_t>> buffers(plan.layers.size() + 1);
+  for (size_t buffer = 0; buffer < lastUse.size(); ++buffer) buffers[lastUse[buffer]].push_back(buffer);
+  return buffers;
+}
+
+}  // namespace
+
+WorkspaceLayout WorkspaceLayout::of(const Plan& plan) {
+  const auto sizeOfBuffer = [&](size_t buffer) { return roundUp(plan.bufferBytes[buffer] + 1, kAlignment); };
+  const auto lastUses = findLastUses(plan);
+  WorkspaceLayout layout{std::vector<int64_t>(plan.bufferBytes.size())};
+  Gaps gaps;
+  for (size_t i = 0; i < plan.layers.size(); ++i) {
+    const size_t buffer = plan.values[plan.layers[i].result].index;
+    layout.offsets[buffer] = gaps.take(sizeOfBuffer(buffer));
+    layout.bytes = std::max(layout.bytes, layout.offsets[buffer] + sizeOfBuffer(buffer));
+    atLayer(plan.layers[i].head().label, [&] {
+      require(static_cast<size_t>(layout.bytes) <= hostMemoryBytes(), Problem::TooLarge,
+              "Running it takes {} bytes of memory, and this host has {}.", layout.bytes, hostMemoryBytes());
+    });
+    for (const size_t dead : lastUses[i]) gaps.giveBack(layout.offsets[dead], sizeOfBuffer(dead));
+  }
+  return layout;
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/core/profile.h"
+#include "sim/graph/ir/model.h"
+
+namespace zesim::sim {
+
+// The two files of an IR, in memory that someone else owns.
+struct ModelFiles {
+  Bytes xml;
+  Bytes weights;
+};
+
+// Opens the NGRAPH_LITE input of graph creation (rules N1 and N2). Throws Problem::BadContainer.
+ModelFiles openContainer(Bytes container, const Version& compiler);
+
+}  // namespace zesim::sim

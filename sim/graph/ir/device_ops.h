@@ -1,0 +1,34 @@
+#pragma once
+
+#include <initializer_list>
+
+#include "sim/core/profile.h"
+#include "sim/graph/ir/model.h"
+
+namespace zesim::sim {
+
+// A set of OpenVINO opset numbers.
+class Opsets {
+ public:
+  static constexpr int kLimit = 64;
+
+  constexpr Opsets() = default;
+  constexpr Opsets(std::initializer_list<int> numbers) {
+    for (const int number : numbers) bits_ |= uint64_t{1} << number;
+  }
+  [[nodiscard]] constexpr bool contains(int number) const {
+    return number >= 0 && number < kLimit && (bits_ >> number & 1U) != 0;
+  }
+
+ private:
+  uint64_t bits_ = 0;
+};
+
+// The part of the NPU that usually runs an op.
+enum class Engine { Dpu, Shave, Dma, Decomposed, Unknown };
+
+// Whether Intel's compiler imports this op, whatever zesim can do with it.
+bool deviceAccepts(const LayerLabel& label, const Profile& profile);
+Engine engineOf(std::string_view type);
+
+}  // namespace zesim::sim

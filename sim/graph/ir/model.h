@@ -1,0 +1,79 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sim/core/element_type.h"
+#include "sim/core/error.h"
+#include "sim/graph/ir/attributes.h"
+
+namespace zesim::sim {
+
+using Bytes = std::span<const std::byte>;
+
+struct TensorType {
+  ElementType element = ElementType::F32;
+  Dims shape;
+
+  [[nodiscard]] size_t rank() const { return shape.size(); }
+  [[nodiscard]] int64_t bytes() const { return shape.product() * sizeOf(element); }
+  bool operator==(const TensorType&) const = default;
+};
+
+// "f16[1, 3, 224, 224]".
+std::string toString(const TensorType& type);
+
+// What identifies a layer of the IR, and its op.
+struct LayerLabel {
+  std::string name;
+  std::string type;
+  int opset = 0;  // 0 for an op from outside OpenVINO's numbered sets
+};
+
+// "MaxPool-14".
+std::string opName(const LayerLabel& label);
+
+struct Port {
+  TensorType type;
+  std::vector<std::string> names;
+};
+
+// An output port, by position in Model::nodes and Node::outputs.
+struct Source {
+  size_t node;
+  size_t output;
+};
+
+struct Node : LayerLabel {
+  Attributes attributes;
+  std::vector<Source> inputs;
+  std::vector<Port> outputs;
+  Bytes data;                            // of a Const: its part of the weights
+  std::vector<std::string> resultNames;  // of a Result, if it has names of its own
+};
+
+// An OpenVINO IR whose structure has been checked. It points into the weights that it was read with.
+struct Model {
+  std::string name;
+  int irVersion = 0;
+  bool indexesArguments = false;  // the I/O build flags give positions rather than names
+  std::vector<Node> nodes;        // as in the XML
+  std::vector<size_t> order;      // of the nodes, producers before their consumers
+  std::vector<size_t> parameters;
+  std::vector<size_t> results;
+
+  [[nodiscard]] const Port& port(const Source& source) const { return nodes[source.node].outputs[source.output]; }
+};
+
+// Runs `work`, and puts the layer's name in front of any Error that it throws.
+template <typename Work>
+auto atLayer(const LayerLabel& label, Work work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail(error.problem(), "Layer '{}' ({}): {}", label.name, opName(label), error.what());
+  }
+}
+
+}  // namespace zesim::sim

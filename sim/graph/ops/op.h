@@ -1,0 +1,68 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "sim/core/view.h"
+
+namespace zesim::sim {
+
+// A box of a tensor, and where in the tensor it lies.
+struct Window {
+  View view;
+  Dims origin;
+
+  [[nodiscard]] Box box() const { return {origin, view.shape}; }
+};
+
+// Computes one output of one layer of the IR, a box at a time. docs/architecture.md shows how to add one.
+class Op {
+ public:
+  enum class Kind {
+    Computes,  // makes new numbers, so floats are rounded afterwards
+    Moves,     // only rearranges or selects elements
+    Reshapes,  // needs no work if its operand is dense and row-major
+    Keeps,     // needs no work: the operand's elements already are the result
+  };
+  // How the result should lie in memory.
+  enum class Order { RowMajor, ChannelsLast, LikeOperands };
+
+  struct Traits {
+    // The inputs that are read at run time. Others, such as axes, were read when the op was made.
+    std::vector<size_t> operands = {0};
+    Kind kind = Kind::Computes;
+    Order order = Order::RowMajor;
+    // Axes of the result that every box must span.
+    Dims wholeAxes;
+    // Roughly, multiplications for each element of the result.
+    int64_t effort = 1;
+  };
+
+  explicit Op(Traits traits) : traits_(std::move(traits)) {}
+  Op(const Op&) = delete;
+  Op& operator=(const Op&) = delete;
+  virtual ~Op() = default;
+
+  [[nodiscard]] const Traits& traits() const { return traits_; }
+
+  // The box of an operand, numbered as in Traits::operands, that computing `result` reads.
+  [[nodiscard]] virtual Box window(size_t operand, const Box& result) const = 0;
+
+  // Windows have any strides, and floats of any width. Several boxes may be computed at once, and an
+  // element's bits must not depend on the box that it is computed in.
+  virtual void compute(std::span<const Window> operands, const Window& result) const = 0;
+
+ private:
+  Traits traits_;
+};
+
+// For ops on stacks of matrices. The first `batchRank` axes of an operand of `shape` are broadcast, as
+// in numpy, to the first `resultBatchRank` axes of `result`; its other axes are read whole.
+Box stackWindow(const Dims& shape, size_t batchRank, const Box& result, size_t resultBatchRank);
+// Stretches all but the last two axes to `batch`.
+View broadcastStack(const View& matrices, const Dims& batch);
+
+// The axes below `rank` that are not among `axes`, and then those that are.
+Dims withAxesLast(size_t rank, const Dims& axes);
+
+}  // namespace zesim::sim

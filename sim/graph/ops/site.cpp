@@ -1,0 +1,72 @@
+#include "sim/graph/ops/site.h"
+
+#include "sim/core/text.h"
+#include "sim/graph/compute/copy.h"
+
+namespace zesim::sim {
+
+Dims Site::integers(size_t index) const {
+  const auto& [type, constant] = inputs_[index];
+  if (!constant) fail(Problem::NotSimulated, "zesim needs input {} to be constant.", index);
+  expect(!isFloat(type.element) && type.rank() <= 1 && type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
+         "Input {} should be a short list of integers, but is {}.", index, toString(type));
+  const std::vector<int64_t> values = readIntegers(*constant);
+  return {values.begin(), values.end()};
+}
+
+Dims Site::axes(size_t index, size_t rank) const {
+  Dims axes;
+  for (const int64_t value : integers(index)) {
+    if (const int64_t axis = checkedAxis(value, rank); !axes.contains(axis)) axes.append(axis);
+  }
+  std::vector<int64_t> sorted(axes.begin(), axes.end());
+  std::ranges::sort(sorted);
+  return {sorted.begin(), sorted.end()};
+}
+
+void Site::expectPorts(size_t fewestInputs, size_t mostInputs, size_t outputs) const {
+  const bool tooFew = inputCount() < fewestInputs;
+  expect(!tooFew && inputCount() <= mostInputs, "It has {}, but takes at {} {}.",
+         counted(static_cast<int64_t>(inputCount()), "input"), tooFew ? "least" : "most",
+         tooFew ? fewestInputs : mostInputs);
+  expect(node_.outputs.size() == outputs, "It has {}, but gives {}.",
+         counted(static_cast<int64_t>(node_.outputs.size()), "output"), outputs);
+}
+
+void Site::expectResult(const TensorType& type) const {
+  if (result() == type) return;
+  std::vector<std::string> inputs;
+  for (const Input& input : inputs_) inputs.push_back(toString(input.type));
+  fail(Problem::BadModel, "Its output port says {}, but from {} the op makes {}.", toString(result()),
+       fmt::join(inputs, " and "), toString(type));
+}
+
+void Site::expectSameType(size_t index, size_t other) const {
+  expect(input(index).element == input(other).element, "Input {} is {}, but input {} is {}.", index,
+         nameOf(input(index).element), other, nameOf(input(other).element));
+}
+
+void Site::expectFloat(size_t index) const {
+  require(isFloat(input(index).element), Problem::NotSimulated, "zesim computes this op on floats, not on {}.",
+          nameOf(input(index).element));
+}
+
+int64_t checkedAxis(int64_t axis, size_t rank) {
+  const auto count = static_cast<int64_t>(rank);
+  expect(-count <= axis && axis < count, "Axis {} does not exist in a tensor of rank {}.", axis, rank);
+  return axis < 0 ? axis + count : axis;
+}
+
+Dims broadcastShapes(const Dims& first, const Dims& second) {
+  if (first.size() < second.size()) return broadcastShapes(second, first);
+  Dims shape = first;
+  for (size_t axis = 0; axis < second.size(); ++axis) {
+    int64_t& length = shape[axis + first.size() - second.size()];
+    expect(length == second[axis] || length == 1 || second[axis] == 1, "The dimensions {} and {} do not broadcast.",
+           first, second);
+    if (length == 1) length = second[axis];
+  }
+  return shape;
+}
+
+}  // namespace zesim::sim

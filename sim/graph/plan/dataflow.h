@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "sim/core/pages.h"
+#include "sim/graph/ops/site.h"
+
+// A model between reading and planning: ops, and the tensors that pass between them.
+namespace zesim::sim {
+
+struct Constant {
+  View view;                         // dense and row-major, of any float type for a float tensor
+  std::shared_ptr<std::byte> owner;  // null if `view` lies in the model's weights
+
+  static Constant allocate(ElementType type, const Dims& shape) {
+    auto memory = allocateBytes(shape.product() * sizeOf(type));
+    return {View::dense(memory.get(), type, shape), memory};
+  }
+};
+
+using TensorId = size_t;
+
+struct Tensor {
+  TensorType type;
+  std::optional<Constant> constant;
+};
+
+// One op that has to run.
+struct Step {
+  const Node* node;
+  std::shared_ptr<const Op> op;
+  std::vector<TensorId> operands;
+  TensorId result;
+};
+
+struct Dataflow {
+  std::vector<Tensor> tensors;
+  std::vector<Step> steps;          // producers first
+  std::vector<TensorId> arguments;  // the tensor behind each argument of the graph
+};
+
+// Activations are kept as f32 whatever their declared width, since oneDNN and the vector loops want that.
+constexpr ElementType storageFor(ElementType declared) { return isFloat(declared) ? ElementType::F32 : declared; }
+
+}  // namespace zesim::sim

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/profile.h"
+#include "sim/graph/ir/build_flags.h"
+
+namespace zesim::sim {
+
+// Everything besides the model that decides what a graph is.
+struct CompileOptions {
+  Profile profile;
+  BuildFlags flags;
+  int clusters = 1;
+  std::vector<std::string> stridedArguments;
+  std::vector<std::string> higherPrecision;  // op types that are not rounded to fp16
+  bool profiling = false;
+
+  // Throws Problem::BadOption.
+  static CompileOptions parse(std::string_view buildFlags, const Profile& profile);
+};
+
+// The compiler's options, as pfnCompilerGetSupportedOptions lists them.
+std::vector<std::string_view> listedOptions(const Profile& profile);
+// `value` may be empty, to ask about the option alone.
+bool supportsOption(const Profile& profile, std::string_view key, std::string_view value);
+
+}  // namespace zesim::sim

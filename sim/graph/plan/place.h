@@ -1,0 +1,12 @@
+#pragma once
+
+#include "sim/graph/plan/fuse.h"
+#include "sim/graph/plan/plan.h"
+
+namespace zesim::sim {
+
+// Gives every tensor a home, a type and an order in memory, and turns fusions into layers that are not
+// yet tiled. Constants and inputs are brought to fp16 here.
+Plan place(const Dataflow& flow, const std::vector<Fusion>& fusions, std::vector<Argument> arguments);
+
+}  // namespace zesim::sim

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "sim/graph/plan/plan.h"
+
+namespace zesim::sim {
+
+// Folds, fuses, places and tiles. The plan needs the model's weights, but not the model.
+Plan makePlan(const Model& model, const CompileOptions& options);
+
+}  // namespace zesim::sim

@@ -1,0 +1,121 @@
+// The slots of the graph extension that describe arguments.
+#include "sim/driver/chain.h"
+#include "sim/driver/driver.h"
+#include "sim/npu/entries.h"
+#include "sim/npu/graph.h"
+#include "sim/npu/strings.h"
+
+namespace zesim::sim {
+namespace {
+
+using abi::MetadataType;
+using abi::Precision;
+
+// In the order of ElementType. A boolean's precision is UINT8 (rule A5).
+constexpr auto kTypes = std::to_array<std::pair<Precision, MetadataType>>({
+    {Precision::Uint8, MetadataType::Boolean},
+    {Precision::Uint8, MetadataType::U8},
+    {Precision::Int8, MetadataType::I8},
+    {Precision::Uint16, MetadataType::U16},
+    {Precision::Int16, MetadataType::I16},
+    {Precision::Uint32, MetadataType::U32},
+    {Precision::Int32, MetadataType::I32},
+    {Precision::Uint64, MetadataType::U64},
+    {Precision::Int64, MetadataType::I64},
+    {Precision::Fp16, MetadataType::F16},
+    {Precision::Fp32, MetadataType::F32},
+    {Precision::Fp64, MetadataType::F64},
+});
+
+// Rule A4.
+abi::Layout layoutOf(size_t rank) {
+  using enum abi::Layout;
+  constexpr std::array kByRank = {C, C, Nc, Chw, Nchw, Ncdhw};
+  return rank < kByRank.size() ? kByRank[rank] : Any;
+}
+
+abi::ArgumentType sideOf(const Argument& argument) { return argument.isInput ? abi::ArgumentType::Input : abi::ArgumentType::Output; }
+
+uint32_t writeTensorNames(char (&fields)[abi::kTensorNames][abi::kNameSize], const Argument& argument) {
+  const size_t count = std::min(argument.tensorNames.size(), abi::kTensorNames);
+  for (size_t i = 0; i < count; ++i) writeName(fields[i], argument.tensorNames[i]);
+  return count;
+}
+
+// Rules A3 to A5.
+template <typename Properties>
+void fillProperties(Properties& out, const Argument& argument) {
+  const auto& [type, shape] = argument.type;
+  writeName(out.name, argument.name);
+  out.type = sideOf(argument);
+  for (size_t i = 0; i < abi::kArgumentDimensions; ++i) out.dims[i] = i < shape.size() ? shape[i] : 1;
+  out.networkPrecision = out.devicePrecision = kTypes[static_cast<size_t>(type)].first;
+  out.networkLayout = out.deviceLayout = layoutOf(shape.size());
+  if constexpr (requires { out.quantReverseScale; }) {
+    out.quantReverseScale = argument.isInput ? 1 : 0;
+    out.quantZeroPoint = 0;
+  }
+  if constexpr (requires { out.dims_count; }) {
+    out.dims_count = shape.size();
+    writeName(out.debug_friendly_name, argument.friendlyName);
+    out.associated_tensor_names_count = writeTensorNames(out.associated_tensor_names, argument);
+  }
+}
+
+template <typename Properties>
+void describeArgument(abi::ze_graph_handle_t handle, uint32_t index, Properties* out) {
+  const auto graph = lookup<Graph>(handle);
+  requirePointer(out, "the properties");
+  const Argument& argument = argumentAt(*graph->compiled(), index);
+  fillProperties(*out, argument);
+  const uint32_t stype = std::exchange(out->stype, abi::ze_graph_argument_properties_3_t::kType);
+  void* chain = std::exchange(out->pNext, nullptr);
+  if (!profile().has(Feature::ArgumentPropertyChains)) return;
+  // With another stype, pNext may be garbage (rule A7). A refusal leaves the header overwritten (rule A9).
+  walkChain(stype == Properties::kType ? chain : nullptr, [&](Link link) {
+    auto* strides = link.as<abi::ze_graph_argument_property_strides_t>();
+    if (strides == nullptr) link.refuseAsUnknown();
+    strides->supportsDynamicStrides = argument.acceptsStrides;
+  });
+  out->stype = stype;
+  out->pNext = chain;
+}
+
+namespace entry {
+
+void pfnGetArgumentProperties(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_t* out) {
+  describeArgument(graph, index, out);
+}
+void pfnGetArgumentProperties2(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_2_t* out) {
+  describeArgument(graph, index, out);
+}
+void pfnGetArgumentProperties3(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_3_t* out) {
+  describeArgument(graph, index, out);
+}
+
+// Rule A10.
+void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index, abi::ze_graph_argument_metadata_t* out) {
+  const auto graph = lookup<Graph>(handle);
+  requirePointer(out, "the metadata");
+  const Argument& argument = argumentAt(*graph->compiled(), index);
+  *out = {out->stype, out->pNext};
+  out->type = sideOf(argument);
+  writeName(out->friendly_name, argument.friendlyName);
+  out->data_type = kTypes[static_cast<size_t>(argument.modelType)].second;
+  std::ranges::copy(argument.type.shape, out->shape);
+  out->shape_size = argument.type.rank();
+  out->tensor_names_count = writeTensorNames(out->tensor_names, argument);
+  writeName(out->input_name, argument.name);
+}
+
+}  // namespace entry
+}  // namespace
+
+void bindArgumentPropertyEntries(abi::ze_graph_dditable_ext_t& table) {
+  ZESIM_BIND(table, pfnGetArgumentProperties);
+  ZESIM_BIND(table, pfnGetArgumentProperties2);
+  ZESIM_BIND(table, pfnGetArgumentProperties3);
+  ZESIM_BIND(table, pfnGraphGetArgumentMetadata);
+}
+
+}  // namespace zesim::sim

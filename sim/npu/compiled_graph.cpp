@@ -1,0 +1,46 @@
+#include "sim/npu/compiled_graph.h"
+
+#include "sim/graph/ir/xml_reader.h"
+#include "sim/graph/plan/planner.h"
+
+namespace zesim::sim {
+namespace {
+
+Plan planOf(const NativeBinary& binary, const CompileOptions& options) {
+  const auto [xml, weights] = binary.contents().model;
+  return makePlan(readModel(xml, weights), options);
+}
+
+}  // namespace
+
+CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
+    : binary_(std::move(binary)), program_(planOf(binary_, options)), profiles_(options.profiling) {}
+
+std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std::string_view buildFlags,
+                                                            const Settings& settings) {
+  const Profile& profile = settings.profile;
+  const CompileOptions options = CompileOptions::parse(buildFlags, profile);
+  const ModelFiles model = openContainer(container, profile.release->compiler);
+  return std::make_shared<CompiledGraph>(
+      NativeBinary::write({profile.device->platform, profile.release->version, options.clusters, buildFlags, model}), options);
+}
+
+// Rule G2.
+std::shared_ptr<const CompiledGraph> CompiledGraph::load(Bytes bytes, const Settings& settings) {
+  NativeBinary binary = NativeBinary::read(bytes);
+  const NativeBinary::Contents made = binary.contents();
+  const auto [device, release] = settings.profile;
+  require(made.platform == device->platform, Problem::BadBinary, "The native binary is for platform {}, and this is {} ({}).",
+          made.platform, device->platform, device->title);
+  const auto maker = std::ranges::find(allReleases(), made.release, &ReleaseProfile::version);
+  require(maker != allReleases().end() && made.release <= release->version, Problem::BadBinary,
+          "The native binary comes from driver {}, which is newer than this one, {}.", toString(made.release),
+          toString(release->version));
+  require(made.clusters >= 1 && made.clusters <= device->clusters, Problem::BadBinary,
+          "The native binary uses {} tiles, and the device has {}.", made.clusters, device->clusters);
+  CompileOptions options = CompileOptions::parse(made.buildFlags, {device, &*maker});
+  options.clusters = made.clusters;
+  return std::make_shared<CompiledGraph>(std::move(binary), options);
+}
+
+}  // namespace zesim::sim

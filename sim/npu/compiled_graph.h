@@ -1,0 +1,28 @@
+#pragma once
+
+#include "sim/core/settings.h"
+#include "sim/graph/exec/program.h"
+#include "sim/npu/native_binary.h"
+
+namespace zesim::sim {
+
+// The part of a graph that never changes. Recorded commands share it, so it outlives the handle (rule G15).
+class CompiledGraph {
+ public:
+  static std::shared_ptr<const CompiledGraph> compile(Bytes container, std::string_view buildFlags, const Settings& settings);
+  static std::shared_ptr<const CompiledGraph> load(Bytes binary, const Settings& settings);
+
+  CompiledGraph(NativeBinary binary, const CompileOptions& options);
+
+  [[nodiscard]] Bytes binary() const { return binary_.bytes(); }
+  [[nodiscard]] const Program& program() const { return program_; }
+  [[nodiscard]] const std::vector<Argument>& arguments() const { return program_.plan().arguments; }
+  [[nodiscard]] bool profiles() const { return profiles_; }
+
+ private:
+  NativeBinary binary_;  // holds the weights that the program points into
+  Program program_;
+  bool profiles_;
+};
+
+}  // namespace zesim::sim

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "sim/core/profile.h"
+
+namespace zesim::sim {
+
+struct Extension {
+  std::string name;
+  Version version;
+};
+
+// In the order in which Intel's driver lists them.
+std::vector<Extension> listExtensions(const Profile& profile);
+
+// The table behind a name, or null (rule D5).
+void* findExtensionTable(std::string_view name);
+
+}  // namespace zesim::sim

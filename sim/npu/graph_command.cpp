@@ -1,0 +1,89 @@
+#include "sim/npu/graph_command.h"
+
+#include "sim/core/findings.h"
+#include "sim/driver/driver.h"
+#include "sim/graph/compute/half.h"
+
+namespace zesim::sim {
+namespace {
+
+class RunWatcher final : public Observer {
+ public:
+  explicit RunWatcher(ProfilingQuery* query) : query_(query) {}
+
+  void layerFinished(const Layer& layer, float peak) override {
+    // Later layers mostly overflow because the first did.
+    if (peak >= kHalfOverflow && !std::exchange(overflowed_, true)) {
+      report(Rule::HalfRange, "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}.",
+             layer.head().label.name, opName(layer.head().label), kLargestHalf);
+    }
+    if (query_ != nullptr) times_.push_back({layer.head().label, hostNanoseconds() - start_});
+  }
+
+  void runFinished() {
+    if (query_ != nullptr) query_->store(std::move(times_));
+  }
+
+ private:
+  ProfilingQuery* query_;
+  bool overflowed_ = false;
+  uint64_t start_ = hostNanoseconds();
+  std::vector<LayerTime> times_;
+};
+
+struct Execution {
+  std::shared_ptr<const CompiledGraph> graph;
+  std::shared_ptr<ProfilingQuery> query;
+  std::vector<BoundArgument> arguments;
+
+  // Every argument gets its say, so that one run shows all the mistakes.
+  [[nodiscard]] bool check() const { return std::ranges::count(arguments, false, &BoundArgument::check) == 0; }
+
+  void run() const {
+    std::vector<View> views;
+    views.reserve(arguments.size());
+    for (const BoundArgument& argument : arguments) views.push_back(argument.view());
+    RunWatcher watcher(query.get());
+    graph->program().run(views, &watcher);
+    watcher.runFinished();
+    count(Stat::Executions);
+    count(Stat::StridedBindings, std::ranges::count_if(views, [](const View& view) { return !view.isDense(); }));
+  }
+};
+
+}  // namespace
+
+GraphCommand::GraphCommand(const Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<ProfilingQuery> query)
+    : graph_(graph.compiled()),
+      context_(std::move(context)),
+      query_(std::move(query)),
+      bindings_(graph.bindings()),
+      work_(bind(ZE_RESULT_ERROR_UNINITIALIZED)) {}
+
+void GraphCommand::update(uint32_t index, const Binding& binding) {
+  const std::scoped_lock lock(mutex_);
+  bindings_[index] = binding;
+  updated_ = true;
+}
+
+// Rule U7: a refused update is tried once. The next submission runs the old bindings, and the bad
+// address comes up again with the next update.
+std::shared_ptr<const Work> GraphCommand::freeze() {
+  const std::scoped_lock lock(mutex_);
+  if (std::exchange(updated_, false)) work_ = bind(ZE_RESULT_ERROR_UNKNOWN);
+  return work_;
+}
+
+std::shared_ptr<const Work> GraphCommand::bind(ze_result_t refusal) const {
+  auto execution = std::make_shared<Execution>(Execution{graph_, query_});
+  auto work = std::make_shared<Work>();
+  for (size_t i = 0; i < bindings_.size(); ++i) {
+    execution->arguments.emplace_back(graph_->arguments()[i], i, bindings_[i], *context_, refusal);
+    work->memory.push_back(execution->arguments.back().allocation());
+  }
+  work->check = [execution] { return execution->check(); };
+  work->run = [execution] { execution->run(); };
+  return work;
+}
+
+}  // namespace zesim::sim

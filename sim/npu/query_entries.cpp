@@ -1,0 +1,133 @@
+// The slots of the graph extension that ask about the device and its compiler.
+#include "sim/core/pages.h"
+#include "sim/driver/context.h"
+#include "sim/driver/driver.h"
+#include "sim/graph/ir/container.h"
+#include "sim/graph/ir/device_ops.h"
+#include "sim/graph/ir/xml_reader.h"
+#include "sim/graph/plan/options.h"
+#include "sim/npu/entries.h"
+#include "sim/npu/strings.h"
+
+namespace zesim::sim {
+namespace {
+
+struct NetworkQuery : Object {
+  using Handle = abi::ze_graph_query_network_handle_t;
+  static constexpr std::string_view kKind = "network query";
+  std::string layers;
+};
+
+constexpr uint32_t kHighestOpset = 11;
+
+abi::ze_graph_version_info_t toAbi(const Version& version) { return {version.major, version.minor, version.patch}; }
+
+// Rule G16.
+template <typename Properties>
+void describeDevice(ze_device_handle_t device, Properties* out) {
+  lookupWrapped<Device>(device);
+  const ReleaseProfile& release = *profile().release;
+  required(out, "the properties").graphExtensionVersion = release.graphExtension.packed();
+  out->compilerVersion = {release.compiler.major, release.compiler.minor};
+  out->graphFormatsSupported = abi::GraphFormat::NgraphLite;
+  out->maxOVOpsetVersionSupported = kHighestOpset;
+}
+
+// Rules G17 and G18. The answer is the device's: a gap in zesim shows when the layer is compiled.
+template <typename Descriptor>
+void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device, const Descriptor* descriptor,
+                  NetworkQuery::Handle* out) {
+  ze_context_handle_t context = unwrap<Context>(wrappedContext);
+  lookup<Context>(context);
+  lookupWrapped<Device>(device);
+  requirePointer(out, "the result");
+  refuseUnless(required(descriptor, "the descriptor").format == abi::GraphFormat::NgraphLite,
+               ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "Only a model in the NGRAPH_LITE format can be queried.");
+  requirePointer(descriptor->pInput, "the input");
+  requirePointer(descriptor->pBuildFlags, "the build flags");
+  const Bytes input = std::as_bytes(std::span(descriptor->pInput, descriptor->inputSize));
+  const auto query = std::make_shared<NetworkQuery>();
+  for (const LayerLabel& label : readLayerLabels(openContainer(input, profile().release->compiler).xml)) {
+    if (deviceAccepts(label, profile())) query->layers += fmt::format("<{}>", label.name);
+  }
+  *out = publish(query, context);
+}
+
+// Rule G19.
+bool asksTheCompiler(ze_device_handle_t device, abi::OptionKind kind) {
+  lookupWrapped<Device>(device);
+  refuseUnless(kind == abi::OptionKind::Compiler || kind == abi::OptionKind::Driver, ZE_RESULT_ERROR_INVALID_ENUMERATION,
+               "There is no kind of option {}.", static_cast<uint32_t>(kind));
+  return kind == abi::OptionKind::Compiler;
+}
+
+namespace entry {
+
+void pfnDeviceGetGraphProperties(ze_device_handle_t device, abi::ze_device_graph_properties_t* out) { describeDevice(device, out); }
+
+void pfnDeviceGetGraphProperties2(ze_device_handle_t device, abi::ze_device_graph_properties_2_t* out) {
+  describeDevice(device, out);
+  out->elfVersion = toAbi(profile().device->elfFormat);
+  out->runtimeVersion = toAbi(profile().device->firmwareApi);
+}
+
+void pfnQueryNetworkCreate(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_t* descriptor,
+                           NetworkQuery::Handle* out) {
+  queryNetwork(context, device, descriptor, out);
+}
+
+void pfnQueryNetworkCreate2(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_2_t* descriptor,
+                            NetworkQuery::Handle* out) {
+  queryNetwork(context, device, descriptor, out);
+}
+
+void pfnQueryNetworkDestroy(NetworkQuery::Handle query) { destroy<NetworkQuery>(query); }
+
+void pfnQueryNetworkGetSupportedLayers(NetworkQuery::Handle handle, size_t* size, char* out) {
+  const auto query = lookup<NetworkQuery>(handle);
+  requirePointer(size, "the size");
+  if (out == nullptr) *size = query->layers.size();
+  refuseUnless(*size == query->layers.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The size is {}, but must be exactly the {} that the first call gave.", *size, query->layers.size());
+  if (out != nullptr) query->layers.copy(out, *size);
+}
+
+// Rule G20.
+void pfnQueryContextMemory(ze_context_handle_t handle, abi::MemoryQuery kind, abi::ze_graph_memory_query_t* out) {
+  const auto context = lookupWrapped<Context>(handle);
+  requirePointer(out, "the result");
+  refuseUnless(kind >= abi::MemoryQuery::Ddr && kind <= abi::MemoryQuery::ProgramCache, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "There is no kind of memory {}.", static_cast<uint32_t>(kind));
+  *out = {};
+  if (kind == abi::MemoryQuery::Ddr) *out = {hostMemoryBytes(), context->allocatedBytes()};
+}
+
+void pfnCompilerGetSupportedOptions(ze_device_handle_t device, abi::OptionKind kind, size_t* size, char* out) {
+  if (asksTheCompiler(device, kind)) return writeText(fmt::format("{}", fmt::join(listedOptions(profile()), " ")), size, out);
+  required(size, "the size") = 0;
+}
+
+// Asking is how programs probe, so an unknown option is no finding.
+ze_result_t pfnCompilerIsOptionSupported(ze_device_handle_t device, abi::OptionKind kind, const char* key, const char* value) {
+  const bool compiler = asksTheCompiler(device, kind);
+  requirePointer(key, "the option");
+  return compiler && supportsOption(profile(), key, value == nullptr ? "" : value) ? ZE_RESULT_SUCCESS
+                                                                                 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+}
+
+}  // namespace entry
+}  // namespace
+
+void bindQueryEntries(abi::ze_graph_dditable_ext_t& table) {
+  ZESIM_BIND(table, pfnDeviceGetGraphProperties);
+  ZESIM_BIND(table, pfnDeviceGetGraphProperties2);
+  ZESIM_BIND(table, pfnQueryNetworkCreate);
+  ZESIM_BIND(table, pfnQueryNetworkCreate2);
+  ZESIM_BIND(table, pfnQueryNetworkDestroy);
+  ZESIM_BIND(table, pfnQueryNetworkGetSupportedLayers);
+  ZESIM_BIND(table, pfnQueryContextMemory);
+  ZESIM_BIND(table, pfnCompilerGetSupportedOptions);
+  ZESIM_BIND(table, pfnCompilerIsOptionSupported);
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,5 @@
+add_executable(zesim child.cpp doctor.cpp environment.cpp installation.cpp main.cpp report.cpp run.cpp)
+target_compile_definitions(zesim PRIVATE ZESIM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(zesim PRIVATE zesim_abi zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json
+                      ${CMAKE_DL_LIBS})
+add_dependencies(zesim ze_zesim_npu zesim_loader)

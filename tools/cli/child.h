@@ -1,0 +1,18 @@
+#pragma once
+
+namespace zesim::cli {
+
+// How a command ended.
+struct Ending {
+  int status = 0;  // as a shell gives it: 128 plus the signal, 126 or 127 if the command could not start
+  int signal = 0;
+};
+
+// Runs a command with this process's streams and environment, and hands on the signals that come meanwhile.
+// `command` is followed by a null pointer, as in argv.
+Ending runChild(char** command);
+
+// Ends this process with the same signal, so that its parent sees what the command's would have.
+void dieOf(int signal);
+
+}  // namespace zesim::cli

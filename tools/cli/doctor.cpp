@@ -1,0 +1,101 @@
+#include "tools/cli/doctor.h"
+
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <level_zero/ze_api.h>
+
+#include <array>
+#include <functional>
+
+#include "sim/core/text.h"
+#include "sim/graph/compute/onednn.h"
+#include "tools/cli/installation.h"
+
+namespace zesim::cli {
+namespace {
+
+// A check returns what it found, or throws what is wrong.
+template <typename... Args>
+void insist(bool condition, fmt::format_string<Args...> format, Args&&... args) {
+  if (!condition) throw std::runtime_error(fmt::format(format, std::forward<Args>(args)...));
+}
+
+void* openLibrary(const std::filesystem::path& path) {
+  void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (library == nullptr) throw std::runtime_error(dlerror());
+  return library;
+}
+
+std::string checkDriver() {
+  openLibrary(npuDriverPath());
+  return npuDriverPath();
+}
+
+std::string checkLoader(const Environment& environment) {
+  const SystemLoader system = SystemLoader::probe();
+  const std::string lack = fmt::format("{} lacks {}", system.path.string(), fmt::join(system.missing, ", "));
+  if (!environment.usesBundledLoader) {
+    insist(system.isUsable(), "{}. Current OpenVINO needs those: use --loader bundled.", lack);
+    return fmt::format("system, {}", system.path.string());
+  }
+  if (system.isUsable()) return "bundled, as asked";
+  return fmt::format("bundled, since {}", system.path.empty() ? "the system has none" : lack);
+}
+
+std::string checkDevice(const Environment& environment) {
+  void* loader = openLibrary(environment.usesBundledLoader ? bundledLoaderPath() : SystemLoader::probe().path);
+#define CALL(name, ...)                                                                                \
+  insist(reinterpret_cast<decltype(&(name))>(dlsym(loader, #name))(__VA_ARGS__) == ZE_RESULT_SUCCESS, \
+         "the loader's " #name " failed")
+  uint32_t count = 1;
+  ze_driver_handle_t driver = nullptr;
+  ze_device_handle_t device = nullptr;
+  ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  CALL(zeInit, 0);
+  CALL(zeDriverGet, &count, &driver);
+  CALL(zeDeviceGet, driver, &count, &device);
+  CALL(zeDeviceGetProperties, device, &properties);
+#undef CALL
+  return fmt::format("{}: {}", properties.name, toString(environment.settings.profile));
+}
+
+std::string checkOpenVino() {
+  const std::unique_ptr<FILE, int (*)(FILE*)> output(
+      popen(R"(python3 -c 'import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices)' 2>/dev/null)", "r"),
+      pclose);
+  std::array<char, 256> line{};
+  if (!output || std::fgets(line.data(), line.size(), output.get()) == nullptr) {
+    return "not checked, since python3 here cannot import it";
+  }
+  const std::vector<std::string> words = sim::split(line.data(), ' ');
+  const std::string found = fmt::format("{} lists {}", words.at(0), fmt::join(words.begin() + 1, words.end(), ", "));
+  insist(std::ranges::count(words, "NPU") > 0,
+         R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)", found);
+  return found;
+}
+
+}  // namespace
+
+int doctor(const MachineOptions& options) {
+  const Environment environment = Environment::make(options);
+  environment.apply();
+  const std::initializer_list<std::pair<std::string_view, std::function<std::string()>>> checks = {
+      {"driver", checkDriver},
+      {"oneDNN", sim::onednn::version},
+      {"loader", [&] { return checkLoader(environment); }},
+      {"device", [&] { return checkDevice(environment); }},
+      {"OpenVINO", checkOpenVino},
+  };
+  int status = EXIT_SUCCESS;
+  for (const auto& [subject, check] : checks) {
+    try {
+      fmt::print("ok       {:<9} {}\n", subject, check());
+    } catch (const std::runtime_error& problem) {
+      fmt::print("PROBLEM  {:<9} {}\n", subject, problem.what());
+      status = EXIT_FAILURE;
+    }
+  }
+  return status;
+}
+
+}  // namespace zesim::cli

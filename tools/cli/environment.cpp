@@ -1,0 +1,88 @@
+#include "tools/cli/environment.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "sim/core/error.h"
+#include "sim/core/text.h"
+#include "tools/cli/installation.h"
+
+namespace zesim::cli {
+namespace {
+
+using sim::Problem;
+using sim::require;
+
+constexpr const char* kSearchPath = "LD_LIBRARY_PATH";
+
+std::string searchPath() {
+  const char* value = std::getenv(kSearchPath);
+  return value == nullptr ? "" : value;
+}
+
+bool choosesBundledLoader(std::string_view choice) {
+  const auto word = sim::parseChoice("--loader", choice, {"auto", "system", "bundled"});
+  if (word == "bundled") return true;
+  const SystemLoader system = SystemLoader::probe();
+  require(word == "auto" || !system.path.empty(), Problem::BadSetting,
+          "--loader system was asked for, but there is no libze_loader.so.1 on the library search path.");
+  return word == "auto" && !system.isUsable();
+}
+
+std::string shellQuoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
+
+}  // namespace
+
+Environment Environment::make(const MachineOptions& options) {
+  Environment environment{sim::Settings::parse(options.settings), choosesBundledLoader(options.loader),
+                          options.settings.toVariables()};
+  const std::filesystem::path driver = npuDriverPath();
+  for (const auto& part : {driver, bundledLoaderPath()}) {
+    require(exists(part), Problem::BadSetting, "This zesim is incomplete: {} is missing.", part.string());
+  }
+
+  std::vector<std::string> folders;
+  if (environment.usesBundledLoader) folders.push_back(bundledLoaderPath().parent_path());
+  // A comma would split the loader's list of drivers (rule K1), so the driver is then found by its name.
+  const bool byName = driver.string().find(',') != std::string::npos;
+  if (byName) folders.push_back(driver.parent_path());
+  environment.variables.emplace_back("ZE_ENABLE_ALT_DRIVERS", byName ? driver.filename() : driver);
+  if (folders.empty()) return environment;
+
+  require(folders[0].find_first_of(":;") == std::string::npos, Problem::BadSetting,
+          "{} cannot name the folder {}, because of its colon or semicolon. Move zesim.", kSearchPath, folders[0]);
+  if (!searchPath().empty()) folders.push_back(searchPath());
+  environment.variables.emplace_back(kSearchPath, fmt::format("{}", fmt::join(folders, ":")));
+  return environment;
+}
+
+void Environment::apply() const {
+  for (const auto& [name, value] : variables) setenv(name.c_str(), value.c_str(), 1);
+}
+
+std::string Environment::toShell() const {
+  std::string commands;
+  for (const auto& [name, value] : variables) commands += fmt::format("export {}={}\n", name, shellQuoted(value));
+  return commands;
+}
+
+void leaveBundledLoader(char** arguments) {
+  const std::string own = bundledLoaderPath().parent_path().string() + ':';
+  std::string path = ':' + searchPath() + ':';
+  const size_t position = path.find(':' + own);
+  if (position == std::string::npos) return;
+  path.erase(position + 1, own.size());
+  if (path.size() > 2) {
+    setenv(kSearchPath, path.substr(1, path.size() - 2).c_str(), 1);
+  } else {
+    unsetenv(kSearchPath);
+  }
+  // The dynamic linker reads the variable once, when a process starts.
+  execv(std::filesystem::canonical("/proc/self/exe").c_str(), arguments);
+}
+
+}  // namespace zesim::cli

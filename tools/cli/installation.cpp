@@ -1,0 +1,31 @@
+#include "tools/cli/installation.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+namespace zesim::cli {
+namespace {
+
+constexpr const char* kLoaderName = "libze_loader.so.1";
+
+std::filesystem::path libraryFolder() { return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib"; }
+
+}  // namespace
+
+std::filesystem::path npuDriverPath() { return libraryFolder() / "libze_zesim_npu.so.1"; }
+std::filesystem::path bundledLoaderPath() { return libraryFolder() / "zesim" / kLoaderName; }
+
+SystemLoader SystemLoader::probe() {
+  void* library = dlopen(kLoaderName, RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return {};
+  link_map* loaded = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
+  SystemLoader loader{loaded->l_name};
+  for (const char* name : {"zeInitDrivers", "zeCommandListHostSynchronize", "zeCommandListGetNextCommandIdExp",
+                           "zeCommandListUpdateMutableCommandsExp", "zelLoaderGetVersions"}) {
+    if (dlsym(library, name) == nullptr) loader.missing.emplace_back(name);
+  }
+  return loader;
+}
+
+}  // namespace zesim::cli

@@ -1,0 +1,61 @@
+#include "tools/cli/report.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <nlohmann/json.hpp>
+
+namespace zesim::cli {
+namespace {
+
+using sim::Finding;
+using sim::Severity;
+
+constexpr int kFormatVersion = 1;
+constexpr int kNotesShown = 5;
+
+Severity severityOf(const Finding& finding) { return infoOf(finding.rule).severity; }
+
+}  // namespace
+
+Report Report::read(const sim::Journal& journal, bool usesBundledLoader) {
+  Report report{.usesBundledLoader = usesBundledLoader, .findings = journal.findings()};
+  for (size_t i = 0; i < report.stats.size(); ++i) report.stats[i] = journal.total(static_cast<sim::Stat>(i));
+  if (journal.lost() > 0) {
+    report.findings.push_back(
+        {sim::Rule::SimulatorBug, "Some findings could not be recorded. Is the temporary folder full?", journal.lost(), getpid()});
+  }
+  return report;
+}
+
+bool Report::reaches(Severity severity) const {
+  return std::ranges::any_of(findings, [&](const Finding& finding) { return severityOf(finding) >= severity; });
+}
+
+std::string Report::toJson() const {
+  using Json = nlohmann::ordered_json;
+  Json json = {{"version", kFormatVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
+  for (size_t i = 0; i < stats.size(); ++i) json["stats"][sim::kStatNames[i]] = stats[i];
+  json["findings"] = Json::array();
+  for (const Finding& finding : findings) {
+    json["findings"].push_back({{"rule", infoOf(finding.rule).id},
+                                {"severity", nameOf(severityOf(finding))},
+                                {"cause", nameOf(infoOf(finding.rule).cause)},
+                                {"message", finding.message},
+                                {"count", finding.count},
+                                {"pid", finding.pid}});
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+std::string Report::toText(bool withNotes) const {
+  std::string text;
+  auto notesLeft = std::ranges::count(findings, Severity::Note, severityOf);
+  for (const Finding& finding : findings) {
+    const Severity severity = severityOf(finding);
+    if (severity != Severity::Note || (withNotes && notesLeft-- <= kNotesShown)) text += describe(finding, severity) + '\n';
+  }
+  return text;
+}
+
+}  // namespace zesim::cli

@@ -1,0 +1,22 @@
+#pragma once
+
+#include "sim/core/journal.h"
+
+namespace zesim::cli {
+
+// What a whole process tree did on the simulator. docs/formats.md describes the JSON.
+struct Report {
+  bool usesBundledLoader = false;
+  std::array<uint64_t, sim::kStatNames.size()> stats{};
+  std::vector<sim::Finding> findings;
+
+  static Report read(const sim::Journal& journal, bool usesBundledLoader);
+
+  [[nodiscard]] uint64_t total(sim::Stat stat) const { return stats[static_cast<size_t>(stat)]; }
+  [[nodiscard]] bool reaches(sim::Severity severity) const;
+  [[nodiscard]] std::string toJson() const;
+  // Errors and warnings, one to a line. The last few notes may explain why a command failed.
+  [[nodiscard]] std::string toText(bool withNotes) const;
+};
+
+}  // namespace zesim::cli

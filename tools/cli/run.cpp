@@ -1,0 +1,125 @@
+#include "tools/cli/run.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <fstream>
+
+#include "sim/core/error.h"
+#include "sim/core/text.h"
+#include "tools/cli/child.h"
+#include "tools/cli/report.h"
+
+namespace zesim::cli {
+namespace {
+
+using sim::Severity;
+using sim::Stat;
+
+constexpr int kFindingsStatus = 3;
+
+struct Requirement {
+  std::string_view name;
+  Stat stat;
+  std::string_view ifUnmet;
+};
+
+constexpr auto kRequirements = std::to_array<Requirement>({
+    {"npu", Stat::Executions,
+     "no graph ran on the NPU. The program may have fallen back to the CPU; `zesim doctor` checks the set-up"},
+    {"gpu", Stat::KernelLaunches, "no kernel ran on the GPU"},
+    {"strides", Stat::StridedBindings,
+     "no graph ran on a non-dense view. OpenVINO silently copies an ROI unless its port is named in "
+     "NPU_ENABLE_STRIDES_FOR and its parent is NPU memory, such as a tensor from the NPU context's create_host_tensor"},
+});
+
+std::vector<Requirement> parseRequirements(const std::vector<std::string>& lists) {
+  std::vector<Requirement> requirements;
+  for (const std::string& list : lists) {
+    for (const std::string& word : sim::split(list, ',')) {
+      const auto name = sim::parseChoice("--require", word, {"npu", "gpu", "strides"});
+      if (std::ranges::count(requirements, name, &Requirement::name) > 0) continue;
+      requirements.push_back(*std::ranges::find(kRequirements, name, &Requirement::name));
+    }
+  }
+  return requirements;
+}
+
+std::optional<Severity> parseFailOn(std::string_view text) {
+  const auto word = sim::parseChoice("--fail-on", text, {"error", "warning", "never"});
+  if (word == "never") return std::nullopt;
+  return word == "error" ? Severity::Error : Severity::Warning;
+}
+
+class TemporaryFolder {
+ public:
+  TemporaryFolder() : path_(absolute(std::filesystem::temp_directory_path() / "zesim-XXXXXX")) {
+    if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
+  }
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    std::error_code ignored;
+    std::filesystem::remove_all(path_, ignored);
+  }
+  [[nodiscard]] const std::string& path() const { return path_; }
+
+ private:
+  std::string path_;
+};
+
+std::pair<Ending, Report> runRecorded(const Environment& environment, char** command) {
+  const TemporaryFolder folder;
+  const auto journal = sim::Journal::create(folder.path());
+  environment.apply();
+  setenv(sim::kJournalVariable, folder.path().c_str(), 1);
+  const Ending ending = runChild(command);
+  return {ending, Report::read(journal, environment.usesBundledLoader)};
+}
+
+// A test that exercised nothing must not look like one that passed.
+void judgeCoverage(Report& report, const std::vector<Requirement>& requirements, const Ending& ending) {
+  for (const Requirement& requirement : requirements) {
+    if (report.total(requirement.stat) > 0) continue;
+    report.findings.push_back(
+        {sim::Rule::RequirementUnmet, fmt::format("--require {}: {}.", requirement.name, requirement.ifUnmet), 1, getpid()});
+  }
+  const bool ranNothing = report.total(Stat::Executions) + report.total(Stat::KernelLaunches) == 0;
+  if (ranNothing && ending.status == 0 && !report.reaches(Severity::Error)) {
+    report.findings.push_back({sim::Rule::NothingRan, "The command ran no graph on the simulated device.", 1, getpid()});
+  }
+}
+
+// Returns the reason if the file cannot be written.
+std::optional<std::string> writeReport(const std::string& path, const std::string& text) {
+  if (path.empty()) return std::nullopt;
+  std::ofstream file(path);
+  file << text;
+  file.close();
+  if (file) return std::nullopt;
+  return fmt::format("Cannot write the report to '{}': {}.", path, std::strerror(errno));
+}
+
+}  // namespace
+
+int run(const RunOptions& options, char** command) {
+  const auto requirements = parseRequirements(options.require);
+  const auto failOn = parseFailOn(options.failOn);
+  const Environment environment = Environment::make(options.machine);
+  // Emptied first, so that a bad path shows at once, and an old report cannot pass for this run's.
+  if (const auto failure = writeReport(options.report, "")) throw sim::Error(sim::Problem::BadSetting, *failure);
+
+  auto [ending, report] = runRecorded(environment, command);
+  judgeCoverage(report, requirements, ending);
+  const auto failure = writeReport(options.report, report.toJson());
+  std::fputs(report.toText(ending.status != 0).c_str(), stderr);
+  if (failure) std::fputs(fmt::format("zesim: {}\n", *failure).c_str(), stderr);
+
+  if (ending.signal != 0) dieOf(ending.signal);
+  if (ending.status != 0) return ending.status;
+  if (failOn && report.reaches(*failOn)) return kFindingsStatus;
+  return failure ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+}  // namespace zesim::cli
