@@ -62,7 +62,8 @@ int main() {
   check(zeMemAllocHost(context, &memory, sizeof(float) * 4 * 8, 0, &out));
 
   ze_graph_argument_value_strides_t strides{.userStrides = {sizeof(float), kRowBytes}};  // should be {1, 64}
-  const ze_graph_argument_value_tensor_t window{.pNext = &strides, .pTensor = static_cast<char*>(frame) + size_t{8} * kRowBytes};
+  const ze_graph_argument_value_tensor_t window{.pNext = &strides,
+                                                .pTensor = static_cast<char*>(frame) + size_t{8} * kRowBytes};
   check(graphs->pfnSetArgumentValue2(graph, 0, &window));
   check(graphs->pfnSetArgumentValue(graph, 1, out));
 

@@ -72,8 +72,10 @@ uint64_t Journal::lost() const { return counters_->lost; }
 
 std::optional<size_t> Journal::record(const Finding& finding) {
   const size_t counter = counters_->taken++;
-  const nlohmann::json entry = {
-      {"rule", infoOf(finding.rule).id}, {"message", finding.message}, {"pid", finding.pid}, {"counter", counter}};
+  const nlohmann::json entry = {{"rule", infoOf(finding.rule).id},
+                                {"message", finding.message},
+                                {"pid", finding.pid},
+                                {"counter", counter}};
   // The line feed comes first, so that a line cut short by a full disk does not take the next one with it.
   const std::string line = '\n' + entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   try {
@@ -95,10 +97,12 @@ std::vector<Finding> Journal::findings() const {
     const RuleInfo* rule = entry.is_object() ? findRule(entry.value("rule", "")) : nullptr;
     if (rule == nullptr) continue;
     const Finding finding{rule->rule, entry.at("message"), 0, entry.at("pid")};
-    const auto [position, isNew] = positions.try_emplace({finding.rule, finding.pid, finding.message}, all.size());
+    const auto [position, isNew] =
+        positions.try_emplace({finding.rule, finding.pid, finding.message}, all.size());
     if (isNew) all.push_back(finding);
     const size_t counter = entry.at("counter");
-    all[position->second].count += 1 + (counter < counters_->repeats.size() ? counters_->repeats[counter].load() : 0);
+    all[position->second].count +=
+        1 + (counter < counters_->repeats.size() ? counters_->repeats[counter].load() : 0);
   }
   return all;
 }

@@ -68,7 +68,9 @@ struct Profile {
   const ReleaseProfile* release;
 
   [[nodiscard]] bool has(Feature feature) const;
-  [[nodiscard]] bool importsMemory() const { return has(Feature::MemoryImport) && device->isLunarLakeOrLater(); }
+  [[nodiscard]] bool importsMemory() const {
+    return has(Feature::MemoryImport) && device->isLunarLakeOrLater();
+  }
   [[nodiscard]] bool compilesStrides() const { return has(Feature::Strides) && device->isLunarLakeOrLater(); }
 };
 

@@ -14,19 +14,22 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "A copy, fill or timestamp runs past the end of an allocation. Intel's driver checks only where it "
      "starts. zesim does not run the job, and its wait gives DEVICE_LOST."},
     {Rule::ImportUnmapped, "import-unmapped", Severity::Error, Cause::Misuse,
-     "A job uses imported memory that the process unmapped before the job ran. zesim does not run it, and its "
+     "A job uses imported memory that the process unmapped before the job ran. zesim does not run it, and "
+     "its "
      "wait gives DEVICE_LOST."},
     {Rule::StrideWraps, "stride-wraps", Severity::Error, Cause::Misuse,
      "A stride times the element size does not fit in 32 bits. Intel's driver drops the upper bits, and so "
      "steps by a different amount."},
     {Rule::StridesIgnored, "strides-ignored", Severity::Error, Cause::Misuse,
-     "A list mutation gave non-dense strides to an argument that was not named in NPU_ENABLE_STRIDES_FOR. The "
+     "A list mutation gave non-dense strides to an argument that was not named in NPU_ENABLE_STRIDES_FOR. "
+     "The "
      "call succeeds, but the argument is accessed as if it were dense."},
     {Rule::StaleHandle, "stale-handle", Severity::Error, Cause::Misuse,
      "A call got a handle that was destroyed, is of another kind, or never came from this driver. Intel's "
      "driver would use it unchecked; zesim answers INVALID_NULL_HANDLE."},
     {Rule::NotSimulated, "not-simulated", Severity::Error, Cause::NotSimulated,
-     "The program asked for something that zesim cannot do. This says nothing against the program, and a real "
+     "The program asked for something that zesim cannot do. This says nothing against the program, and a "
+     "real "
      "NPU may well accept it."},
     {Rule::SimulatorBug, "simulator-bug", Severity::Error, Cause::SimulatorBug,
      "zesim itself failed. Please report it, with the message."},
@@ -35,7 +38,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::RequirementUnmet, "requirement-unmet", Severity::Error, Cause::Misuse,
      "Something named with --require never happened."},
     {Rule::HalfRange, "fp16-range", Severity::Warning, Cause::Device,
-     "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message names "
+     "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message "
+     "names "
      "the first layer of the run where that happened."},
     {Rule::NothingRan, "nothing-ran", Severity::Warning, Cause::Misuse,
      "The command ended without running a graph on the simulated device. Frameworks fall back to the CPU "

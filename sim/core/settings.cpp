@@ -32,10 +32,12 @@ bool parseSwitch(std::string_view variable, std::string_view text) {
 
 }  // namespace
 
-std::string_view parseChoice(std::string_view option, std::string_view text, std::initializer_list<std::string_view> allowed) {
+std::string_view parseChoice(std::string_view option, std::string_view text,
+                             std::initializer_list<std::string_view> allowed) {
   if (text.empty()) return *allowed.begin();
   const auto* found = std::ranges::find(allowed, lowerCase(trim(text)));
-  require(found != allowed.end(), Problem::BadSetting, "{} cannot be '{}'. Choose from {}.", option, text, fmt::join(allowed, ", "));
+  require(found != allowed.end(), Problem::BadSetting, "{} cannot be '{}'. Choose from {}.", option, text,
+          fmt::join(allowed, ", "));
   return *found;
 }
 
@@ -57,7 +59,8 @@ Variables SettingTexts::toVariables() const {
 
 Settings Settings::parse(const SettingTexts& texts) {
   return {
-      .profile = findProfile(orDefault(texts.device, kDefaultDevice), orDefault(texts.driver, kDefaultRelease)),
+      .profile =
+          findProfile(orDefault(texts.device, kDefaultDevice), orDefault(texts.driver, kDefaultRelease)),
       .delegate = !parseSwitch("ZESIM_NO_DELEGATE", texts.noDelegate),
   };
 }

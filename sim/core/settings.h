@@ -23,7 +23,8 @@ struct SettingTexts {
 };
 
 // One of `allowed`, in any letter case; the first if `text` is empty. Throws Problem::BadSetting.
-std::string_view parseChoice(std::string_view option, std::string_view text, std::initializer_list<std::string_view> allowed);
+std::string_view parseChoice(std::string_view option, std::string_view text,
+                             std::initializer_list<std::string_view> allowed);
 
 struct Settings {
   Profile profile;

@@ -20,10 +20,12 @@ class Link {
   // Null at the end of the chain, or if the struct is another.
   template <typename Struct>
   [[nodiscard]] Struct* as(uint32_t stype = Struct::kType) const {
-    return address_ != nullptr && type() == stype ? static_cast<Struct*>(const_cast<void*>(address_)) : nullptr;
+    return address_ != nullptr && type() == stype ? static_cast<Struct*>(const_cast<void*>(address_))
+                                                  : nullptr;
   }
   [[noreturn]] void refuseAsUnknown() const {
-    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT, "The chain holds a struct of type {:#x}, which this call does not take.", type());
+    refuse(ZE_RESULT_ERROR_INVALID_ARGUMENT,
+           "The chain holds a struct of type {:#x}, which this call does not take.", type());
   }
 
  private:
@@ -35,8 +37,8 @@ template <typename Visit>
 void walkChain(const void* head, Visit visit) {
   constexpr int kLongest = 20;
   for (int length = 1; head != nullptr; ++length) {
-    refuseUnless(length <= kLongest, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The chain has more than {} structs, or a loop.",
-                 kLongest);
+    refuseUnless(length <= kLongest, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                 "The chain has more than {} structs, or a loop.", kLongest);
     visit(Link(head));
     abi::ChainLink link{};
     std::memcpy(&link, head, sizeof link);

@@ -6,9 +6,10 @@
 namespace zesim::sim {
 
 void* Context::allocate(size_t size, ze_memory_type_t type) {
-  refuseUnless(size <= hostMemoryBytes(),
-               type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-               "{} bytes are more than the {} that this host has.", size, hostMemoryBytes());
+  refuseUnless(
+      size <= hostMemoryBytes(),
+      type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
+      "{} bytes are more than the {} that this host has.", size, hostMemoryBytes());
   // Zeroed, as the kernel gives it. OpenVINO's language-model pipeline relies on that.
   const auto pages = allocatePages(size);
   track(std::make_shared<Allocation>(pages.get(), size, type, pages));
@@ -17,12 +18,14 @@ void* Context::allocate(size_t size, ze_memory_type_t type) {
 
 // Rule M11.
 void Context::import(void* address, size_t size) {
-  refuseUnless(find(address) == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The context already tracks that memory.");
+  refuseUnless(find(address) == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The context already tracks that memory.");
   const size_t lead = reinterpret_cast<uintptr_t>(address) % kPageSize;
   std::byte* base = static_cast<std::byte*>(address) - lead;
   refuseUnless(size <= hostMemoryBytes() && isMapped(base, lead + size), ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The {} bytes to import are not all mapped in this process.", size);
-  track(std::make_shared<Allocation>(base, roundUp(static_cast<int64_t>(lead + size), kPageSize), ZE_MEMORY_TYPE_HOST, nullptr));
+  track(std::make_shared<Allocation>(base, roundUp(static_cast<int64_t>(lead + size), kPageSize),
+                                     ZE_MEMORY_TYPE_HOST, nullptr));
 }
 
 void Context::track(std::shared_ptr<Allocation> allocation) {
@@ -38,9 +41,11 @@ void Context::track(std::shared_ptr<Allocation> allocation) {
 // Rules M4 and M11.
 void Context::free(const void* address) {
   const auto allocation = find(address);
-  refuseUnless(allocation != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The pointer is not live memory of this context.");
+  refuseUnless(allocation != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The pointer is not live memory of this context.");
   refuseUnless(allocation->base == address || !allocation->pages, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "The pointer is {} bytes into its allocation, not at its start.", allocation->offsetOf(address));
+               "The pointer is {} bytes into its allocation, not at its start.",
+               allocation->offsetOf(address));
   allocation->freed = true;
   const std::scoped_lock lock(mutex_);
   allocatedBytes_ -= allocation->size * allocations_.erase(allocation->base);

@@ -21,7 +21,9 @@ struct Allocation {
   uint64_t deviceAddress = 0;
   std::atomic<bool> freed = false;
 
-  [[nodiscard]] size_t offsetOf(const void* address) const { return static_cast<const std::byte*>(address) - base; }
+  [[nodiscard]] size_t offsetOf(const void* address) const {
+    return static_cast<const std::byte*>(address) - base;
+  }
   [[nodiscard]] size_t bytesFrom(const void* address) const { return size - offsetOf(address); }
 };
 

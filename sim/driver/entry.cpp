@@ -9,20 +9,30 @@ namespace {
 
 // Rules G2, G3 and G5.
 Refusal refusalFor(const Error& error) {
-  const auto refusal = [&](ze_result_t result, Rule rule = Rule::GraphRefused) { return Refusal(result, rule, error.what()); };
+  const auto refusal = [&](ze_result_t result, Rule rule = Rule::GraphRefused) {
+    return Refusal(result, rule, error.what());
+  };
   switch (error.problem()) {
-    case Problem::BadSetting: return refusal(ZE_RESULT_ERROR_UNINITIALIZED, Rule::BadSetting);
-    case Problem::BadContainer: return refusal(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
-    case Problem::BadModel: return refusal(ZE_RESULT_ERROR_UNKNOWN);
-    case Problem::BadBinary: return refusal(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
+    case Problem::BadSetting:
+      return refusal(ZE_RESULT_ERROR_UNINITIALIZED, Rule::BadSetting);
+    case Problem::BadContainer:
+      return refusal(ZE_RESULT_ERROR_UNSUPPORTED_FEATURE);
+    case Problem::BadModel:
+      return refusal(ZE_RESULT_ERROR_UNKNOWN);
+    case Problem::BadBinary:
+      return refusal(ZE_RESULT_ERROR_INVALID_NATIVE_BINARY);
     case Problem::BadOption:
     case Problem::TruncatedBinary:
-    case Problem::DeviceRefuses: return refusal(ZE_RESULT_ERROR_INVALID_ARGUMENT);
-    case Problem::TooLarge: return refusal(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, Rule::CallRefused);
-    case Problem::NotSimulated: break;
+    case Problem::DeviceRefuses:
+      return refusal(ZE_RESULT_ERROR_INVALID_ARGUMENT);
+    case Problem::TooLarge:
+      return refusal(ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, Rule::CallRefused);
+    case Problem::NotSimulated:
+      break;
   }
   return {ZE_RESULT_ERROR_UNSUPPORTED_FEATURE, Rule::NotSimulated,
-          fmt::format("{} This is not simulated: it is a gap in zesim, not a refusal by the device.", error.what())};
+          fmt::format("{} This is not simulated: it is a gap in zesim, not a refusal by the device.",
+                      error.what())};
 }
 
 }  // namespace
@@ -37,7 +47,8 @@ Refusal currentRefusal() {
   } catch (const std::bad_alloc&) {
     return {ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY, Rule::CallRefused, "The host is out of memory."};
   } catch (const std::exception& error) {
-    return {ZE_RESULT_ERROR_UNKNOWN, Rule::SimulatorBug, fmt::format("zesim itself failed: {}", error.what())};
+    return {ZE_RESULT_ERROR_UNKNOWN, Rule::SimulatorBug,
+            fmt::format("zesim itself failed: {}", error.what())};
   }
 }
 

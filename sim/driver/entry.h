@@ -53,7 +53,9 @@ ze_result_t reportRefusal(std::string_view call) noexcept;
 
 template <size_t Size>
 struct CallName {
-  constexpr CallName(const char (&literal)[Size]) { std::copy_n(literal, Size, text); }  // NOLINT: from a literal
+  constexpr CallName(const char (&literal)[Size]) {
+    std::copy_n(literal, Size, text);
+  }  // NOLINT: from a literal
   char text[Size]{};
 };
 

@@ -38,7 +38,7 @@ void bindEventEntries(EntryTable& table);
 }  // namespace zesim::sim
 
 // Defines a driver library's exports. `driverEntries()` must be declared first.
-#define ZESIM_GETTER(getter, table)                                                                        \
+#define ZESIM_GETTER(getter, table)                                                                      \
   extern "C" [[gnu::visibility("default")]] ze_result_t getter(ze_api_version_t version, void** slots) { \
     return zesim::sim::driverEntries().fill(zesim::sim::DispatchTable::table, version, slots);           \
   }

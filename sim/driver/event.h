@@ -1,7 +1,5 @@
 #pragma once
 
-
-
 #include "sim/driver/command.h"
 #include "sim/driver/slots.h"
 
@@ -25,7 +23,9 @@ class Event : public Object {
   static constexpr std::string_view kKind = "event";
   static constexpr auto kLoaderType = ZEL_HANDLE_EVENT;
 
-  Event(std::shared_ptr<EventPool> pool, uint32_t index) : pool_(std::move(pool)), index_(index) { pool_->slots().take(index); }
+  Event(std::shared_ptr<EventPool> pool, uint32_t index) : pool_(std::move(pool)), index_(index) {
+    pool_->slots().take(index);
+  }
   void retired() override { pool_->slots().giveBack(index_); }
 
   [[nodiscard]] const std::shared_ptr<EventState>& state() const { return state_; }

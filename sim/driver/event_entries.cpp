@@ -10,11 +10,12 @@ ze_result_t readiness(bool ready) { return ready ? ZE_RESULT_SUCCESS : ZE_RESULT
 namespace entry {
 
 // Rule E1.
-void zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* descriptor, uint32_t deviceCount,
-                       ze_device_handle_t* devices, ze_event_pool_handle_t* out) {
+void zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* descriptor,
+                       uint32_t deviceCount, ze_device_handle_t* devices, ze_event_pool_handle_t* out) {
   lookup<Context>(context);
   requirePointer(out, "the result");
-  refuseUnless(required(descriptor, "the descriptor").count > 0, ZE_RESULT_ERROR_INVALID_SIZE, "The pool's count is 0.");
+  refuseUnless(required(descriptor, "the descriptor").count > 0, ZE_RESULT_ERROR_INVALID_SIZE,
+               "The pool's count is 0.");
   refuseUnless(deviceCount == 0 || devices != nullptr, ZE_RESULT_ERROR_INVALID_SIZE,
                "The device count is {}, but the array is null.", deviceCount);
   *out = publish(std::make_shared<EventPool>(descriptor->count), context);
@@ -37,7 +38,9 @@ ze_result_t zeEventHostSynchronize(ze_event_handle_t event, uint64_t timeout) {
   return readiness(Scheduler().wait(*lookup<Event>(event)->state(), Deadline(timeout)));
 }
 
-ze_result_t zeEventQueryStatus(ze_event_handle_t event) { return readiness(Scheduler().query(*lookup<Event>(event)->state())); }
+ze_result_t zeEventQueryStatus(ze_event_handle_t event) {
+  return readiness(Scheduler().query(*lookup<Event>(event)->state()));
+}
 
 }  // namespace entry
 }  // namespace

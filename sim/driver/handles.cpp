@@ -33,7 +33,8 @@ void takeTree(const void* handle, std::vector<std::shared_ptr<Object>>& taken) {
   auto entry = registry().records.extract(handle);
   if (!entry) return;
   for (const void* child : entry.mapped().children) takeTree(child, taken);
-  if (const auto parent = registry().records.find(entry.mapped().parent); parent != registry().records.end()) {
+  if (const auto parent = registry().records.find(entry.mapped().parent);
+      parent != registry().records.end()) {
     parent->second.children.erase(handle);
   }
   taken.push_back(std::move(entry.mapped().object));
@@ -44,7 +45,8 @@ void takeTree(const void* handle, std::vector<std::shared_ptr<Object>>& taken) {
 void* addHandle(std::shared_ptr<Object> object, const void* parent) {
   const std::scoped_lock lock(processMutex(Shared::Handles));
   auto& [records, next] = registry();
-  void* handle = reinterpret_cast<void*>(next += alignof(std::max_align_t));  // NOLINT(performance-no-int-to-ptr)
+  void* handle =
+      reinterpret_cast<void*>(next += alignof(std::max_align_t));  // NOLINT(performance-no-int-to-ptr)
   records.emplace(handle, Record{std::move(object), parent});
   if (const auto found = records.find(parent); found != records.end()) found->second.children.insert(handle);
   return handle;
@@ -67,8 +69,10 @@ void removeHandle(const void* handle) {
 
 void refuseHandle(const void* handle, std::string_view kind) {
   refuseUnless(handle != nullptr, ZE_RESULT_ERROR_INVALID_NULL_HANDLE, "The {} handle is null.", kind);
-  throw Refusal(ZE_RESULT_ERROR_INVALID_NULL_HANDLE, Rule::StaleHandle,
-                fmt::format("The {} handle was destroyed, or is not one. Intel's driver would use it unchecked.", kind));
+  throw Refusal(
+      ZE_RESULT_ERROR_INVALID_NULL_HANDLE, Rule::StaleHandle,
+      fmt::format("The {} handle was destroyed, or is not one. Intel's driver would use it unchecked.",
+                  kind));
 }
 
 void* translateHandle(zel_handle_type_t type, void* handle) {
@@ -79,7 +83,8 @@ void* translateHandle(zel_handle_type_t type, void* handle) {
     return reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(symbol);
   }();
   if (handle == nullptr) return nullptr;
-  refuseUnless(translate != nullptr, ZE_RESULT_ERROR_UNKNOWN, "Extension functions need libze_loader.so.1 in the process.");
+  refuseUnless(translate != nullptr, ZE_RESULT_ERROR_UNKNOWN,
+               "Extension functions need libze_loader.so.1 in the process.");
   void* own = nullptr;
   const ze_result_t result = translate(type, handle, &own);
   refuseUnless(result == ZE_RESULT_SUCCESS, result, "The loader does not know the handle.");

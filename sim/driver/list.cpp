@@ -18,22 +18,28 @@ ze_result_t List::append(const AppendEvents& events, const std::function<std::ve
                "The number of wait events is {}, but the array is null.", events.waitCount);
   if (queue_) {
     // Rules L10 and L11.
-    refuseUnless(events.waitCount == 0 && events.signal == nullptr, ZE_RESULT_ERROR_UNINITIALIZED,
-                 "An immediate list takes no events as parameters of an append. Append the wait or signal by itself.");
-    if (const ze_result_t result = queue_->synchronize(UINT64_MAX); result != ZE_RESULT_SUCCESS) return result;
+    refuseUnless(
+        events.waitCount == 0 && events.signal == nullptr, ZE_RESULT_ERROR_UNINITIALIZED,
+        "An immediate list takes no events as parameters of an append. Append the wait or signal by itself.");
+    if (const ze_result_t result = queue_->synchronize(UINT64_MAX); result != ZE_RESULT_SUCCESS)
+      return result;
     commands_.clear();
   }
   const uint64_t id = commands_.size();
-  for (uint32_t i = 0; i < events.waitCount; ++i) commands_.emplace_back(WaitForEvent{stateOf(events.waits[i])});
+  for (uint32_t i = 0; i < events.waitCount; ++i)
+    commands_.emplace_back(WaitForEvent{stateOf(events.waits[i])});
   for (Recorded& command : make()) {
     // The id that was asked for before the append, and the position after its waits, both name it.
-    if (const auto* updatable = std::get_if<std::shared_ptr<MutableCommand>>(&command); updatable != nullptr && isMutable_) {
+    if (const auto* updatable = std::get_if<std::shared_ptr<MutableCommand>>(&command);
+        updatable != nullptr && isMutable_) {
       byId_[id] = byId_[commands_.size()] = *updatable;
     }
     commands_.push_back(std::move(command));
   }
   if (events.signal != nullptr) commands_.emplace_back(SignalEvent{stateOf(events.signal)});
-  return queue_ ? queue_->execute(1, [this](size_t) { return freeze(); }, nullptr) : ZE_RESULT_SUCCESS;
+  return queue_ ? queue_->execute(
+                      1, [this](size_t) { return freeze(); }, nullptr)
+                : ZE_RESULT_SUCCESS;
 }
 
 void List::close() {
@@ -58,19 +64,22 @@ std::vector<Command> List::freeze() {
   std::vector<Command> frozen;
   for (const Recorded& command : commands_) {
     const auto* fixed = std::get_if<Command>(&command);
-    frozen.push_back(fixed != nullptr ? *fixed : std::get<std::shared_ptr<MutableCommand>>(command)->freeze());
+    frozen.push_back(fixed != nullptr ? *fixed
+                                      : std::get<std::shared_ptr<MutableCommand>>(command)->freeze());
   }
   return frozen;
 }
 
 void List::requireMutable() const {
   refuseUnless(isMutable_, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "The list is not mutable. The mutable list descriptor must be the first struct chained at its creation.");
+               "The list is not mutable. The mutable list descriptor must be the first struct chained at its "
+               "creation.");
 }
 
 uint64_t List::nextCommandId() const {
   requireMutable();
-  refuseUnless(!closed_, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The list is closed. Ask for a command's id before appending it.");
+  refuseUnless(!closed_, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The list is closed. Ask for a command's id before appending it.");
   const std::scoped_lock lock(mutex_);
   return commands_.size();
 }

@@ -22,7 +22,8 @@ class List : public Object {
 
   using Recorded = std::variant<Command, std::shared_ptr<MutableCommand>>;
 
-  List(std::shared_ptr<Context> context, bool isMutable) : context_(std::move(context)), isMutable_(isMutable) {}
+  List(std::shared_ptr<Context> context, bool isMutable)
+      : context_(std::move(context)), isMutable_(isMutable) {}
   // An immediate list.
   List(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor)
       : context_(std::move(context)), queue_(std::make_shared<Queue>(descriptor)) {}
@@ -32,7 +33,8 @@ class List : public Object {
   [[nodiscard]] bool isImmediate() const { return queue_ != nullptr; }
   [[nodiscard]] bool isClosed() const { return closed_; }
 
-  // Records the waits, then what `make` returns, then the signal. If `make` refuses, the waits stay (rule L13).
+  // Records the waits, then what `make` returns, then the signal. If `make` refuses, the waits stay (rule
+  // L13).
   ze_result_t append(const AppendEvents& events, const std::function<std::vector<Recorded>()>& make);
   void close();
   void reset();

@@ -11,21 +11,25 @@ namespace {
 using Commands = std::vector<List::Recorded>;
 
 // Rule L8.
-void checkRegions(const ze_copy_region_t& to, uint32_t toPitch, const ze_copy_region_t& from, bool hasSlices) {
-  refuseUnless(to.width == from.width && to.height == from.height && to.depth == from.depth, ZE_RESULT_ERROR_INVALID_SIZE,
-               "The source and destination regions differ in size.");
+void checkRegions(const ze_copy_region_t& to, uint32_t toPitch, const ze_copy_region_t& from,
+                  bool hasSlices) {
+  refuseUnless(to.width == from.width && to.height == from.height && to.depth == from.depth,
+               ZE_RESULT_ERROR_INVALID_SIZE, "The source and destination regions differ in size.");
   refuseUnless(to.width > 0 && toPitch >= to.width, ZE_RESULT_ERROR_INVALID_SIZE,
                "The width {} must be above 0, and at most the destination's pitch {}.", to.width, toPitch);
-  refuseUnless(!hasSlices && to.depth == 1 && to.originZ == 0 && from.originZ == 0, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+  refuseUnless(!hasSlices && to.depth == 1 && to.originZ == 0 && from.originZ == 0,
+               ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
                "Regions are two-dimensional: depth must be 1, and the slice pitches and originZ 0.");
 }
 
-size_t rowOffset(const ze_copy_region_t& region, size_t row, uint32_t pitch) { return region.originX + (region.originY + row) * pitch; }
+size_t rowOffset(const ze_copy_region_t& region, size_t row, uint32_t pitch) {
+  return region.originX + (region.originY + row) * pitch;
+}
 
 namespace entry {
 
-void zeCommandListCreate(ze_context_handle_t handle, ze_device_handle_t device, const ze_command_list_desc_t* descriptor,
-                         ze_command_list_handle_t* out) {
+void zeCommandListCreate(ze_context_handle_t handle, ze_device_handle_t device,
+                         const ze_command_list_desc_t* descriptor, ze_command_list_handle_t* out) {
   const auto context = lookup<Context>(handle);
   lookup<Device>(device);
   requirePointer(out, "the result");
@@ -55,8 +59,8 @@ void zeCommandListIsImmediate(ze_command_list_handle_t handle, ze_bool_t* out) {
   required(out, "the result") = static_cast<ze_bool_t>(list->isImmediate());
 }
 
-ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, ze_event_handle_t signal, uint32_t waitCount,
-                                       ze_event_handle_t* waits) {
+ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, ze_event_handle_t signal,
+                                       uint32_t waitCount, ze_event_handle_t* waits) {
   return lookup<List>(list)->append({signal, waitCount, waits}, [] { return Commands{makeBarrier()}; });
 }
 
@@ -69,46 +73,54 @@ ze_result_t zeCommandListAppendEventReset(ze_command_list_handle_t list, ze_even
 }
 
 // Rule L3.
-ze_result_t zeCommandListAppendWaitOnEvents(ze_command_list_handle_t handle, uint32_t count, ze_event_handle_t* events) {
+ze_result_t zeCommandListAppendWaitOnEvents(ze_command_list_handle_t handle, uint32_t count,
+                                            ze_event_handle_t* events) {
   const auto list = lookup<List>(handle);
   requirePointer(events, "the events");
   refuseUnless(count > 0, ZE_RESULT_ERROR_INVALID_SIZE, "The number of events is 0.");
   return list->append({}, [&] {
     Commands commands;
-    for (uint32_t i = 0; i < count; ++i) commands.emplace_back(WaitForEvent{lookup<Event>(events[i])->state()});
+    for (uint32_t i = 0; i < count; ++i)
+      commands.emplace_back(WaitForEvent{lookup<Event>(events[i])->state()});
     return commands;
   });
 }
 
-ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t handle, void* destination, const void* source,
-                                          size_t size, ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
+ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t handle, void* destination,
+                                          const void* source, size_t size, ze_event_handle_t signal,
+                                          uint32_t waitCount, ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
   requirePointer(source, "the source");
-  return list->append({signal, waitCount, waits}, [&] { return Commands{makeCopy(*list->context(), destination, source, size)}; });
+  return list->append({signal, waitCount, waits},
+                      [&] { return Commands{makeCopy(*list->context(), destination, source, size)}; });
 }
 
 ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t handle, void* destination,
-                                                const ze_copy_region_t* to, uint32_t toPitch, uint32_t toSlicePitch,
-                                                const void* source, const ze_copy_region_t* from, uint32_t fromPitch,
-                                                uint32_t fromSlicePitch, ze_event_handle_t signal, uint32_t waitCount,
-                                                ze_event_handle_t* waits) {
+                                                const ze_copy_region_t* to, uint32_t toPitch,
+                                                uint32_t toSlicePitch, const void* source,
+                                                const ze_copy_region_t* from, uint32_t fromPitch,
+                                                uint32_t fromSlicePitch, ze_event_handle_t signal,
+                                                uint32_t waitCount, ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
   requirePointer(source, "the source");
-  checkRegions(required(to, "a region"), toPitch, required(from, "a region"), toSlicePitch != 0 || fromSlicePitch != 0);
+  checkRegions(required(to, "a region"), toPitch, required(from, "a region"),
+               toSlicePitch != 0 || fromSlicePitch != 0);
   return list->append({signal, waitCount, waits}, [&] {
     Commands commands;
     for (size_t row = 0; row < to->height; ++row) {
-      commands.emplace_back(makeCopy(*list->context(), static_cast<std::byte*>(destination) + rowOffset(*to, row, toPitch),
-                                     static_cast<const std::byte*>(source) + rowOffset(*from, row, fromPitch), to->width));
+      commands.emplace_back(
+          makeCopy(*list->context(), static_cast<std::byte*>(destination) + rowOffset(*to, row, toPitch),
+                   static_cast<const std::byte*>(source) + rowOffset(*from, row, fromPitch), to->width));
     }
     return commands;
   });
 }
 
-ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t handle, void* destination, const void* pattern,
-                                          size_t patternSize, size_t size, ze_event_handle_t signal, uint32_t waitCount,
+ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t handle, void* destination,
+                                          const void* pattern, size_t patternSize, size_t size,
+                                          ze_event_handle_t signal, uint32_t waitCount,
                                           ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
@@ -116,12 +128,14 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t handle, void*
   refuseUnless(patternSize == 1 || patternSize == 2 || patternSize == 4, ZE_RESULT_ERROR_INVALID_SIZE,
                "The pattern has {} bytes, not 1, 2 or 4.", patternSize);
   return list->append({signal, waitCount, waits}, [&] {
-    return Commands{makeFill(*list->context(), destination, {static_cast<const std::byte*>(pattern), patternSize}, size)};
+    return Commands{
+        makeFill(*list->context(), destination, {static_cast<const std::byte*>(pattern), patternSize}, size)};
   });
 }
 
 ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t handle, uint64_t* destination,
-                                                    ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
+                                                    ze_event_handle_t signal, uint32_t waitCount,
+                                                    ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
   const Command timestamp = makeTimestamp(*list->context(), destination);

@@ -6,15 +6,19 @@
 namespace zesim::sim {
 
 void checkQueueGroup(uint32_t ordinal) {
-  refuseUnless(ordinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no queue group {}, only 0.", ordinal);
+  refuseUnless(ordinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no queue group {}, only 0.",
+               ordinal);
 }
 
-Queue::Queue(const ze_command_queue_desc_t& descriptor) : synchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
+Queue::Queue(const ze_command_queue_desc_t& descriptor)
+    : synchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
   checkQueueGroup(descriptor.ordinal);
   const auto* npu = Link(descriptor.pNext).as<abi::ze_command_queue_desc_npu_ext_2_t>();
   if (npu == nullptr || (npu->options & abi::kQueueDeviceSync) == 0) return;
-  refuseUnless(!synchronous_, ZE_RESULT_ERROR_INVALID_ENUMERATION, "DEVICE_SYNC cannot go with the synchronous mode.");
-  refuse(ZE_RESULT_ERROR_UNINITIALIZED, "DEVICE_SYNC needs version 1.1 of the queue extension, and this is 1.0.");
+  refuseUnless(!synchronous_, ZE_RESULT_ERROR_INVALID_ENUMERATION,
+               "DEVICE_SYNC cannot go with the synchronous mode.");
+  refuse(ZE_RESULT_ERROR_UNINITIALIZED,
+         "DEVICE_SYNC needs version 1.1 of the queue extension, and this is 1.0.");
 }
 
 // Nothing can wait for the queue any more. Its jobs go, unless someone could still wait for their events.
@@ -27,14 +31,16 @@ void Queue::retired() {
   }
 }
 
-ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command>(size_t)>& freeze, Fence* fence) {
+ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command>(size_t)>& freeze,
+                           Fence* fence) {
   Jobs jobs;
   for (size_t i = 0; i < lists; ++i) {
     std::vector<Command> commands = freeze(i);
     if (!commands.empty()) jobs.push_back(Scheduler().submit(lane_, std::move(commands)));
   }
   // As in Intel's driver, the lists are on their way by the time that this is noticed (rule Q5).
-  refuseUnless(fence == nullptr || fence->queue_.get() == this, ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
+  refuseUnless(fence == nullptr || fence->queue_.get() == this,
+               ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
                "The fence belongs to another queue. The lists were submitted all the same.");
   {
     const Scheduler scheduler;
@@ -43,7 +49,8 @@ ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command
       fence->jobs_ = std::move(jobs);
     } else {
       // A program that waits through events alone must not make this grow.
-      const auto pending = std::ranges::find_if(unfenced_, [](const auto& job) { return job->result != ZE_RESULT_SUCCESS; });
+      const auto pending =
+          std::ranges::find_if(unfenced_, [](const auto& job) { return job->result != ZE_RESULT_SUCCESS; });
       unfenced_.erase(unfenced_.begin(), pending);
       unfenced_.insert(unfenced_.end(), jobs.begin(), jobs.end());
     }
@@ -55,12 +62,14 @@ ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command
 ze_result_t Queue::synchronize(uint64_t timeout) {
   Scheduler scheduler;
   const Deadline deadline(timeout);
-  if (scheduler.wait(Jobs(lane_->jobs.begin(), lane_->jobs.end()), deadline) == ZE_RESULT_NOT_READY) return ZE_RESULT_NOT_READY;
+  if (scheduler.wait(Jobs(lane_->jobs.begin(), lane_->jobs.end()), deadline) == ZE_RESULT_NOT_READY)
+    return ZE_RESULT_NOT_READY;
   const auto finished = [](const auto& job) { return job->finished(); };
   for (Fence* fence : fences_) {
     // Other jobs came from another thread during the wait, and are not this call's concern.
     if (!std::ranges::all_of(fence->jobs_, finished)) continue;
-    if (const ze_result_t result = fence->waitForJobs(scheduler, deadline); result != ZE_RESULT_SUCCESS) return result;
+    if (const ze_result_t result = fence->waitForJobs(scheduler, deadline); result != ZE_RESULT_SUCCESS)
+      return result;
   }
   std::erase_if(unfenced_, [](const auto& job) { return job->result == ZE_RESULT_SUCCESS; });
   const auto failed = std::ranges::find_if(unfenced_, finished);

@@ -19,7 +19,8 @@ void zeCommandQueueDestroy(ze_command_queue_handle_t queue) { destroy<Queue>(que
 
 // Rules Q3 and Q4.
 ze_result_t zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t handle, uint32_t count,
-                                              ze_command_list_handle_t* handles, ze_fence_handle_t fenceHandle) {
+                                              ze_command_list_handle_t* handles,
+                                              ze_fence_handle_t fenceHandle) {
   const auto queue = lookup<Queue>(handle);
   requirePointer(handles, "the lists");
   refuseUnless(count > 0, ZE_RESULT_ERROR_INVALID_SIZE, "The number of lists is 0.");
@@ -31,25 +32,30 @@ ze_result_t zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t handle, 
                  lists.back()->isImmediate() ? "immediate" : "not closed");
   }
   const auto fence = fenceHandle == nullptr ? nullptr : lookup<Fence>(fenceHandle);
-  return queue->execute(count, [&](size_t i) { return lists[i]->freeze(); }, fence.get());
+  return queue->execute(
+      count, [&](size_t i) { return lists[i]->freeze(); }, fence.get());
 }
 
 ze_result_t zeCommandQueueSynchronize(ze_command_queue_handle_t queue, uint64_t timeout) {
   return lookup<Queue>(queue)->synchronize(timeout);
 }
 
-void zeFenceCreate(ze_command_queue_handle_t handle, const ze_fence_desc_t* descriptor, ze_fence_handle_t* out) {
+void zeFenceCreate(ze_command_queue_handle_t handle, const ze_fence_desc_t* descriptor,
+                   ze_fence_handle_t* out) {
   const auto queue = lookup<Queue>(handle);
   requirePointer(out, "the result");
   refuseUnless(required(descriptor, "the descriptor").stype == ZE_STRUCTURE_TYPE_FENCE_DESC,
-               ZE_RESULT_ERROR_INVALID_ARGUMENT, "The descriptor's stype is not ZE_STRUCTURE_TYPE_FENCE_DESC.");
+               ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The descriptor's stype is not ZE_STRUCTURE_TYPE_FENCE_DESC.");
   *out = publish(std::make_shared<Fence>(queue, (descriptor->flags & ZE_FENCE_FLAG_SIGNALED) != 0), handle);
 }
 
 void zeFenceDestroy(ze_fence_handle_t fence) { destroy<Fence>(fence); }
 void zeFenceReset(ze_fence_handle_t fence) { lookup<Fence>(fence)->reset(); }
 ze_result_t zeFenceQueryStatus(ze_fence_handle_t fence) { return lookup<Fence>(fence)->wait(0); }
-ze_result_t zeFenceHostSynchronize(ze_fence_handle_t fence, uint64_t timeout) { return lookup<Fence>(fence)->wait(timeout); }
+ze_result_t zeFenceHostSynchronize(ze_fence_handle_t fence, uint64_t timeout) {
+  return lookup<Fence>(fence)->wait(timeout);
+}
 
 }  // namespace entry
 }  // namespace

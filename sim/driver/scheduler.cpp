@@ -10,8 +10,8 @@ namespace {
 // The device pins imported pages; zesim cannot, so it looks before it touches them.
 bool isStillThere(const std::shared_ptr<Allocation>& allocation) {
   if (allocation->pages || isMapped(allocation->base, allocation->size)) return true;
-  report(Rule::ImportUnmapped, "A job uses {} imported bytes that the process has since unmapped. {}", allocation->size,
-         kJobNotRun);
+  report(Rule::ImportUnmapped, "A job uses {} imported bytes that the process has since unmapped. {}",
+         allocation->size, kJobNotRun);
   return false;
 }
 
@@ -46,7 +46,8 @@ bool willChange(const Lane& lane, const EventState& event) {
 
 Deadline::Deadline(uint64_t nanoseconds) {
   constexpr std::chrono::nanoseconds kForever = std::chrono::years(100);
-  time_ = std::chrono::steady_clock::now() + std::chrono::nanoseconds(std::min<uint64_t>(nanoseconds, kForever.count()));
+  time_ = std::chrono::steady_clock::now() +
+          std::chrono::nanoseconds(std::min<uint64_t>(nanoseconds, kForever.count()));
 }
 
 struct Scheduler::State {
@@ -125,17 +126,20 @@ ze_result_t Scheduler::wait(const Jobs& jobs, const Deadline& deadline) {
   const auto finishes = [this](const auto& job) {
     return job->finished() || advance(*job->lane.lock(), [&] { return job->finished(); });
   };
-  if (!state_.changed.wait_until(lock_, deadline.time(), [&] { return std::ranges::all_of(jobs, finishes); })) {
+  if (!state_.changed.wait_until(lock_, deadline.time(),
+                                 [&] { return std::ranges::all_of(jobs, finishes); })) {
     return ZE_RESULT_NOT_READY;
   }
-  const auto failed = std::ranges::find_if(jobs, [](const auto& job) { return job->result != ZE_RESULT_SUCCESS; });
+  const auto failed =
+      std::ranges::find_if(jobs, [](const auto& job) { return job->result != ZE_RESULT_SUCCESS; });
   return failed == jobs.end() ? ZE_RESULT_SUCCESS : (*failed)->result;
 }
 
 bool Scheduler::wait(const EventState& event, const Deadline& deadline) {
   state_.changed.wait_until(lock_, deadline.time(), [&] {
     return advanceUntilChanged<SignalEvent>(event) ||
-           std::ranges::none_of(state_.lanes, [&](const auto& lane) { return willChange<SignalEvent>(*lane, event); });
+           std::ranges::none_of(state_.lanes,
+                                [&](const auto& lane) { return willChange<SignalEvent>(*lane, event); });
   });
   return event.signalled;
 }

@@ -13,7 +13,8 @@ class Slots {
   Slots(uint32_t count, ze_result_t whenTaken) : count_(count), whenTaken_(whenTaken) {}
 
   void take(uint32_t index) {
-    refuseUnless(index < count_, ZE_RESULT_ERROR_INVALID_ARGUMENT, "Index {} lies outside a pool of {}.", index, count_);
+    refuseUnless(index < count_, ZE_RESULT_ERROR_INVALID_ARGUMENT, "Index {} lies outside a pool of {}.",
+                 index, count_);
     const std::scoped_lock lock(mutex_);
     refuseUnless(taken_.insert(index).second, whenTaken_, "Index {} of the pool is in use.", index);
   }

@@ -17,9 +17,11 @@ struct Range {
   [[nodiscard]] bool fits() const { return size <= allocation->bytesFrom(start); }
 };
 
-Range findRange(const Context& context, std::string_view role, const void* start, size_t size, ze_result_t ifUnknown) {
+Range findRange(const Context& context, std::string_view role, const void* start, size_t size,
+                ze_result_t ifUnknown) {
   Range range{role, start, size, context.find(start)};
-  refuseUnless(range.allocation != nullptr, ifUnknown, "The {} is not memory that this context allocated or imported.", role);
+  refuseUnless(range.allocation != nullptr, ifUnknown,
+               "The {} is not memory that this context allocated or imported.", role);
   return range;
 }
 
@@ -30,8 +32,9 @@ Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run
   work.check = [ranges] {
     for (const Range& range : ranges) {
       if (range.fits()) continue;
-      report(Rule::CopyOutsideAllocation, "The {} takes {} bytes from offset {} of a {}-byte allocation. {}", range.role,
-             range.size, range.allocation->offsetOf(range.start), range.allocation->size, kJobNotRun);
+      report(Rule::CopyOutsideAllocation, "The {} takes {} bytes from offset {} of a {}-byte allocation. {}",
+             range.role, range.size, range.allocation->offsetOf(range.start), range.allocation->size,
+             kJobNotRun);
     }
     return false;
   };
@@ -41,33 +44,36 @@ Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run
 }  // namespace
 
 Command makeCopy(const Context& context, void* destination, const void* source, size_t size) {
-  return makeTransfer({findRange(context, "destination of a copy", destination, size, ZE_RESULT_ERROR_UNINITIALIZED),
-                       findRange(context, "source of a copy", source, size, ZE_RESULT_ERROR_UNINITIALIZED)},
-                      [=] { std::memmove(destination, source, size); });
+  return makeTransfer(
+      {findRange(context, "destination of a copy", destination, size, ZE_RESULT_ERROR_UNINITIALIZED),
+       findRange(context, "source of a copy", source, size, ZE_RESULT_ERROR_UNINITIALIZED)},
+      [=] { std::memmove(destination, source, size); });
 }
 
 Command makeFill(const Context& context, void* destination, std::span<const std::byte> pattern, size_t size) {
   // Before Lunar Lake a fill is a copy, and is checked as little as one.
   const bool native = profile().device->isLunarLakeOrLater();
-  const Range range = findRange(context, "destination of a fill", destination, size,
-                                native ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_UNINITIALIZED);
+  const Range range =
+      findRange(context, "destination of a fill", destination, size,
+                native ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_UNINITIALIZED);
   refuseUnless(!native || range.fits(), ZE_RESULT_ERROR_UNINITIALIZED,
                "The fill takes {} bytes, but its allocation has only {} from there.", size,
                range.allocation->bytesFrom(destination));
   return makeTransfer({range}, [=, bytes = std::vector(pattern.begin(), pattern.end())] {
     auto* out = static_cast<std::byte*>(destination);
     std::memcpy(out, bytes.data(), std::min(size, bytes.size()));
-    for (size_t done = bytes.size(); done < size; done *= 2) std::memcpy(out + done, out, std::min(done, size - done));
+    for (size_t done = bytes.size(); done < size; done *= 2)
+      std::memcpy(out + done, out, std::min(done, size - done));
   });
 }
 
 Command makeTimestamp(const Context& context, void* destination) {
-  return makeTransfer(
-      {findRange(context, "destination of a timestamp", destination, sizeof(uint64_t), ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)},
-      [destination] {
-        const uint64_t ticks = deviceTicks(hostNanoseconds());
-        std::memcpy(destination, &ticks, sizeof ticks);
-      });
+  return makeTransfer({findRange(context, "destination of a timestamp", destination, sizeof(uint64_t),
+                                 ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)},
+                      [destination] {
+                        const uint64_t ticks = deviceTicks(hostNanoseconds());
+                        std::memcpy(destination, &ticks, sizeof ticks);
+                      });
 }
 
 Command makeBarrier() { return std::make_shared<Work>(); }

@@ -58,7 +58,8 @@ ze_result_t forward(Args... args) {
   if (!kInitialises && !initialised) return ZE_RESULT_ERROR_UNINITIALIZED;
   auto* function = reinterpret_cast<Function*>(tables()[static_cast<size_t>(Which)][Slot]);
   // Rule K9.
-  if (function == nullptr) return kInitialises ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  if (function == nullptr)
+    return kInitialises ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
   const ze_result_t result = function(args...);
   if (kInitialises && result == ZE_RESULT_SUCCESS) initialised = true;
   return result;
@@ -95,7 +96,8 @@ ZESIM_ENTRY_POINTS(FORWARDER)
 
 extern "C" {
 
-[[gnu::visibility("default")]] ze_result_t zelLoaderGetVersions(size_t* num_elems, zel_component_version_t* versions) {
+[[gnu::visibility("default")]] ze_result_t zelLoaderGetVersions(size_t* num_elems,
+                                                                zel_component_version_t* versions) {
   if (num_elems == nullptr) return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
   if (versions != nullptr && *num_elems > 0) *versions = {"loader", kApiVersion, kLoaderVersion};
   *num_elems = 1;
@@ -103,8 +105,8 @@ extern "C" {
 }
 
 // This loader never wraps a handle.
-[[gnu::visibility("default")]] ze_result_t zelLoaderTranslateHandle(zel_handle_type_t /*handleType*/, void* handleIn,
-                                                                    void** handleOut) {
+[[gnu::visibility("default")]] ze_result_t zelLoaderTranslateHandle(zel_handle_type_t /*handleType*/,
+                                                                    void* handleIn, void** handleOut) {
   if (handleOut == nullptr) return ZE_RESULT_ERROR_INVALID_NULL_POINTER;
   *handleOut = handleIn;
   return ZE_RESULT_SUCCESS;

@@ -34,7 +34,9 @@ abi::Layout layoutOf(size_t rank) {
   return rank < kByRank.size() ? kByRank[rank] : Any;
 }
 
-abi::ArgumentType sideOf(const Argument& argument) { return argument.isInput ? abi::ArgumentType::Input : abi::ArgumentType::Output; }
+abi::ArgumentType sideOf(const Argument& argument) {
+  return argument.isInput ? abi::ArgumentType::Input : abi::ArgumentType::Output;
+}
 
 uint32_t writeTensorNames(char (&fields)[abi::kTensorNames][abi::kNameSize], const Argument& argument) {
   const size_t count = std::min(argument.tensorNames.size(), abi::kTensorNames);
@@ -83,18 +85,22 @@ void describeArgument(abi::ze_graph_handle_t handle, uint32_t index, Properties*
 
 namespace entry {
 
-void pfnGetArgumentProperties(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_t* out) {
+void pfnGetArgumentProperties(abi::ze_graph_handle_t graph, uint32_t index,
+                              abi::ze_graph_argument_properties_t* out) {
   describeArgument(graph, index, out);
 }
-void pfnGetArgumentProperties2(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_2_t* out) {
+void pfnGetArgumentProperties2(abi::ze_graph_handle_t graph, uint32_t index,
+                               abi::ze_graph_argument_properties_2_t* out) {
   describeArgument(graph, index, out);
 }
-void pfnGetArgumentProperties3(abi::ze_graph_handle_t graph, uint32_t index, abi::ze_graph_argument_properties_3_t* out) {
+void pfnGetArgumentProperties3(abi::ze_graph_handle_t graph, uint32_t index,
+                               abi::ze_graph_argument_properties_3_t* out) {
   describeArgument(graph, index, out);
 }
 
 // Rule A10.
-void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index, abi::ze_graph_argument_metadata_t* out) {
+void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index,
+                                 abi::ze_graph_argument_metadata_t* out) {
   const auto graph = lookup<Graph>(handle);
   requirePointer(out, "the metadata");
   const Argument& argument = argumentAt(*graph->compiled(), index);

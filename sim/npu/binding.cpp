@@ -15,30 +15,33 @@ Dims reversed(Dims dims) {
 Dims outermostFirst(const UserStrides& user, const Dims& shape) {
   Dims strides = shape;
   for (size_t slot = 0, axis = shape.size(); axis-- > 0; ++slot) {
-    strides[axis] = slot < user.size() ? user[slot] : std::min<int64_t>(strides[axis + 1] * shape[axis + 1], UINT32_MAX);
+    strides[axis] =
+        slot < user.size() ? user[slot] : std::min<int64_t>(strides[axis + 1] * shape[axis + 1], UINT32_MAX);
   }
   return strides;
 }
 
 }  // namespace
 
-BoundArgument::BoundArgument(const Argument& argument, size_t index, const Binding& binding, const Context& context,
-                             ze_result_t refusal)
+BoundArgument::BoundArgument(const Argument& argument, size_t index, const Binding& binding,
+                             const Context& context, ze_result_t refusal)
     : argument_(&argument),
       index_(index),
       allocation_(context.find(binding.address)),
       view_(View::dense(const_cast<void*>(binding.address), argument.type.element, argument.type.shape)) {
   if (binding.address == nullptr) refuse(refusal, "{} has no address.", describe());
-  if (!allocation_) refuse(refusal, "{} is not in memory that this context allocated or imported.", describe());
+  if (!allocation_)
+    refuse(refusal, "{} is not in memory that this context allocated or imported.", describe());
   if (!fitsWith(view_.strides)) {
-    refuse(refusal, "{} needs {} bytes even when dense, but its allocation has only {} from its address on.", describe(),
-           argument.type.bytes(), allocation_->bytesFrom(binding.address));
+    refuse(refusal, "{} needs {} bytes even when dense, but its allocation has only {} from its address on.",
+           describe(), argument.type.bytes(), allocation_->bytesFrom(binding.address));
   }
   meant_ = binding.strides ? outermostFirst(*binding.strides, view_.shape) : view_.strides;
   if (!binding.strides || !argument.acceptsStrides) return;
   // Rule S9: the step in bytes has 32 bits.
   const int64_t size = sizeOf(view_.type);
-  for (size_t axis = 0; axis < meant_.size(); ++axis) view_.strides[axis] = static_cast<uint32_t>(meant_[axis] * size) / size;
+  for (size_t axis = 0; axis < meant_.size(); ++axis)
+    view_.strides[axis] = static_cast<uint32_t>(meant_[axis] * size) / size;
 }
 
 std::string BoundArgument::describe() const {
@@ -47,7 +50,8 @@ std::string BoundArgument::describe() const {
 
 __int128 BoundArgument::endWith(const Dims& strides) const {
   __int128 elements = view_.elements() == 0 ? 0 : 1;
-  for (size_t axis = 0; elements > 0 && axis < strides.size(); ++axis) elements += __int128{view_.shape[axis] - 1} * strides[axis];
+  for (size_t axis = 0; elements > 0 && axis < strides.size(); ++axis)
+    elements += __int128{view_.shape[axis] - 1} * strides[axis];
   return allocation_->offsetOf(view_.data) + elements * sizeOf(view_.type);
 }
 
@@ -55,14 +59,17 @@ std::string BoundArgument::guessMistake() const {
   const int64_t size = sizeOf(view_.type);
   Dims inElements = meant_;
   for (int64_t& stride : inElements) stride /= size;
-  const bool couldBeBytes = size > 1 && std::ranges::all_of(meant_, [&](int64_t stride) { return stride % size == 0; });
+  const bool couldBeBytes =
+      size > 1 && std::ranges::all_of(meant_, [&](int64_t stride) { return stride % size == 0; });
   const auto suggestion = [](std::string_view mistake, const Dims& strides) {
     return fmt::format(" {}: {} would fit.", mistake, reversed(strides));
   };
-  if (couldBeBytes && fitsWith(inElements)) return suggestion("Strides count elements, not bytes", inElements);
+  if (couldBeBytes && fitsWith(inElements))
+    return suggestion("Strides count elements, not bytes", inElements);
   if (fitsWith(reversed(meant_))) return suggestion("The innermost stride comes first", reversed(meant_));
   if (couldBeBytes && fitsWith(reversed(inElements))) {
-    return suggestion("Strides count elements, not bytes, and the innermost comes first", reversed(inElements));
+    return suggestion("Strides count elements, not bytes, and the innermost comes first",
+                      reversed(inElements));
   }
   return {};
 }
@@ -71,22 +78,26 @@ bool BoundArgument::check() const {
   if (!argument_->acceptsStrides) {
     if (!View{.shape = view_.shape, .strides = meant_}.isDense()) {
       report(Rule::StridesIgnored,
-             "{} got the strides {} in a list mutation, but is accessed as dense. Name it in NPU_ENABLE_STRIDES_FOR when compiling.",
+             "{} got the strides {} in a list mutation, but is accessed as dense. Name it in "
+             "NPU_ENABLE_STRIDES_FOR when compiling.",
              describe(), reversed(meant_));
     }
     return true;
   }
   for (size_t axis = 0; axis < meant_.size(); ++axis) {
     if (view_.shape[axis] > 1 && meant_[axis] != view_.strides[axis]) {
-      report(Rule::StrideWraps, "{} has a stride of {} elements, or {} bytes, which the driver cuts to 32 bits: {} bytes.",
-             describe(), meant_[axis], meant_[axis] * sizeOf(view_.type), view_.strides[axis] * sizeOf(view_.type));
+      report(Rule::StrideWraps,
+             "{} has a stride of {} elements, or {} bytes, which the driver cuts to 32 bits: {} bytes.",
+             describe(), meant_[axis], meant_[axis] * sizeOf(view_.type),
+             view_.strides[axis] * sizeOf(view_.type));
     }
   }
   // Judged before any wrap, which can only shorten a step.
   if (fitsWith(meant_)) return true;
-  report(Rule::ViewOutsideAllocation, "{} with strides {} starts at byte {} and reaches byte {} of a {}-byte allocation.{} {}",
-         describe(), reversed(meant_), allocation_->offsetOf(view_.data), endWith(meant_), allocation_->size, guessMistake(),
-         kJobNotRun);
+  report(Rule::ViewOutsideAllocation,
+         "{} with strides {} starts at byte {} and reaches byte {} of a {}-byte allocation.{} {}", describe(),
+         reversed(meant_), allocation_->offsetOf(view_.data), endWith(meant_), allocation_->size,
+         guessMistake(), kJobNotRun);
   return false;
 }
 

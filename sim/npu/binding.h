@@ -22,9 +22,11 @@ class BoundArgument {
  public:
   // Makes the checks of Intel's driver (rules X1 to X3), and refuses with `refusal`.
   // `argument` must outlive this.
-  BoundArgument(const Argument& argument, size_t index, const Binding& binding, const Context& context, ze_result_t refusal);
+  BoundArgument(const Argument& argument, size_t index, const Binding& binding, const Context& context,
+                ze_result_t refusal);
 
-  // Reports what Intel's driver overlooks. Returns false if running would touch memory outside the allocation.
+  // Reports what Intel's driver overlooks. Returns false if running would touch memory outside the
+  // allocation.
   [[nodiscard]] bool check() const;
 
   // As the device would step through memory.

@@ -22,7 +22,9 @@ std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std
   const CompileOptions options = CompileOptions::parse(buildFlags, profile);
   const ModelFiles model = openContainer(container, profile.release->compiler);
   return std::make_shared<CompiledGraph>(
-      NativeBinary::write({profile.device->platform, profile.release->version, options.clusters, buildFlags, model}), options);
+      NativeBinary::write(
+          {profile.device->platform, profile.release->version, options.clusters, buildFlags, model}),
+      options);
 }
 
 // Rule G2.
@@ -30,8 +32,9 @@ std::shared_ptr<const CompiledGraph> CompiledGraph::load(Bytes bytes, const Sett
   NativeBinary binary = NativeBinary::read(bytes);
   const NativeBinary::Contents made = binary.contents();
   const auto [device, release] = settings.profile;
-  require(made.platform == device->platform, Problem::BadBinary, "The native binary is for platform {}, and this is {} ({}).",
-          made.platform, device->platform, device->title);
+  require(made.platform == device->platform, Problem::BadBinary,
+          "The native binary is for platform {}, and this is {} ({}).", made.platform, device->platform,
+          device->title);
   const auto maker = std::ranges::find(allReleases(), made.release, &ReleaseProfile::version);
   require(maker != allReleases().end() && made.release <= release->version, Problem::BadBinary,
           "The native binary comes from driver {}, which is newer than this one, {}.", toString(made.release),

@@ -9,7 +9,8 @@ namespace zesim::sim {
 // The part of a graph that never changes. Recorded commands share it, so it outlives the handle (rule G15).
 class CompiledGraph {
  public:
-  static std::shared_ptr<const CompiledGraph> compile(Bytes container, std::string_view buildFlags, const Settings& settings);
+  static std::shared_ptr<const CompiledGraph> compile(Bytes container, std::string_view buildFlags,
+                                                      const Settings& settings);
   static std::shared_ptr<const CompiledGraph> load(Bytes binary, const Settings& settings);
 
   CompiledGraph(NativeBinary binary, const CompileOptions& options);

@@ -11,7 +11,9 @@ namespace {
 
 // Intel's driver reports the time of its build. This is 2026-01-01, plus the release, so that OpenVINO's
 // cache, which it keys, tells releases apart.
-uint32_t driverVersion(const Version& release) { return 1'767'225'600U + release.minor * 100U + release.patch; }
+uint32_t driverVersion(const Version& release) {
+  return 1'767'225'600U + release.minor * 100U + release.patch;
+}
 
 // Clears all but the stype and pNext, which belong to the caller.
 template <typename Properties>
@@ -44,7 +46,8 @@ void zeDriverGet(uint32_t* count, ze_driver_handle_t* drivers) {
   *count = 1;
 }
 
-ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers, abi::ze_init_driver_type_desc_t* descriptor) {
+ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers,
+                          abi::ze_init_driver_type_desc_t* descriptor) {
   if (!wantsNpu(required(descriptor, "the descriptor").flags)) return ZE_RESULT_ERROR_UNINITIALIZED;
   entry::zeDriverGet(count, drivers);
   return ZE_RESULT_SUCCESS;
@@ -67,7 +70,8 @@ void zeDriverGetIpcProperties(ze_driver_handle_t driver, ze_driver_ipc_propertie
   required(properties, "the properties").flags = ZE_IPC_PROPERTY_FLAG_MEMORY;
 }
 
-void zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* count, ze_driver_extension_properties_t* out) {
+void zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* count,
+                                    ze_driver_extension_properties_t* out) {
   lookup<Driver>(driver);
   const std::vector<Extension> extensions = listExtensions(profile());
   enumerate(count, out, extensions.size(), [&](ze_driver_extension_properties_t& item, size_t i) {
@@ -104,7 +108,8 @@ void zeDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t* pr
   lookup<Device>(handle);
   const DeviceProfile& device = *profile().device;
   uint64_t resolution = required(properties, "the properties").timerResolution;
-  if (properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES) resolution = 1'000'000'000 / device.ticksPerSecond;
+  if (properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES)
+    resolution = 1'000'000'000 / device.ticksPerSecond;
   if (properties->stype == ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES_1_2) resolution = device.ticksPerSecond;
   ze_device_properties_t& out = cleared(*properties);
   out.type = ZE_DEVICE_TYPE_VPU;
@@ -129,21 +134,26 @@ void zeDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t* pr
       version->ipVersion = 0;
     } else if (auto* lists = link.as<abi::ze_mutable_command_list_exp_properties_t>()) {
       lists->mutableCommandListFlags = 0;
-      lists->mutableCommandFlags =
-          abi::kMutateGraphArgumentsDeprecated | (profile().has(Feature::MutableLists11) ? abi::kMutateGraphArguments : 0);
+      lists->mutableCommandFlags = abi::kMutateGraphArgumentsDeprecated |
+                                   (profile().has(Feature::MutableLists11) ? abi::kMutateGraphArguments : 0);
     } else {
       link.refuseAsUnknown();
     }
   });
 }
 
-void zeDeviceGetComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t* out) { deviceQuery(device, out); }
-void zeDeviceGetImageProperties(ze_device_handle_t device, ze_device_image_properties_t* out) { deviceQuery(device, out); }
+void zeDeviceGetComputeProperties(ze_device_handle_t device, ze_device_compute_properties_t* out) {
+  deviceQuery(device, out);
+}
+void zeDeviceGetImageProperties(ze_device_handle_t device, ze_device_image_properties_t* out) {
+  deviceQuery(device, out);
+}
 void zeDevicePciGetPropertiesExt(ze_device_handle_t device, ze_pci_ext_properties_t* out) {
   deviceQuery(device, out).address = {.domain = 0, .bus = 0, .device = 0x0b, .function = 0};
 }
 
-void zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer, ze_device_p2p_properties_t* out) {
+void zeDeviceGetP2PProperties(ze_device_handle_t device, ze_device_handle_t peer,
+                              ze_device_p2p_properties_t* out) {
   lookup<Device>(peer);
   deviceQuery(device, out);
 }
@@ -160,10 +170,12 @@ void zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, uint32_t*
   });
 }
 
-void zeDeviceGetMemoryProperties(ze_device_handle_t device, uint32_t* count, ze_device_memory_properties_t* memories) {
+void zeDeviceGetMemoryProperties(ze_device_handle_t device, uint32_t* count,
+                                 ze_device_memory_properties_t* memories) {
   lookup<Device>(device);
   if (memories == nullptr) required(count, "the count") = 0;
-  enumerate(count, memories, 1, [](ze_device_memory_properties_t& memory, size_t) { writeName(cleared(memory).name, "DDR"); });
+  enumerate(count, memories, 1,
+            [](ze_device_memory_properties_t& memory, size_t) { writeName(cleared(memory).name, "DDR"); });
 }
 
 void zeDeviceGetMemoryAccessProperties(ze_device_handle_t device, ze_device_memory_access_properties_t* out) {
@@ -172,7 +184,8 @@ void zeDeviceGetMemoryAccessProperties(ze_device_handle_t device, ze_device_memo
   out->deviceAllocCapabilities = kAccess;
 }
 
-void zeDeviceGetExternalMemoryProperties(ze_device_handle_t device, ze_device_external_memory_properties_t* out) {
+void zeDeviceGetExternalMemoryProperties(ze_device_handle_t device,
+                                         ze_device_external_memory_properties_t* out) {
   deviceQuery(device, out).memoryAllocationExportTypes = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF;
   out->memoryAllocationImportTypes =
       ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF | (profile().importsMemory() ? abi::kImportStandardAllocation : 0);

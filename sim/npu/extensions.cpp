@@ -11,8 +11,8 @@ namespace entry {
 // Rule Q9. Priorities change nothing in a simulation.
 void pfnSetWorkloadType(ze_command_queue_handle_t queue, abi::WorkloadType type) {
   lookupWrapped<Queue>(queue);
-  refuseUnless(type <= abi::WorkloadType::Background, ZE_RESULT_ERROR_INVALID_ENUMERATION, "There is no workload type {}.",
-               static_cast<uint32_t>(type));
+  refuseUnless(type <= abi::WorkloadType::Background, ZE_RESULT_ERROR_INVALID_ENUMERATION,
+               "There is no workload type {}.", static_cast<uint32_t>(type));
 }
 
 // Rule D15: these two concern only the real driver's scratch memory.
@@ -28,7 +28,8 @@ struct Tables {
   abi::ze_graph_dditable_ext_t graph{};
   abi::ze_graph_profiling_dditable_ext_t profiling{};
   abi::ze_command_queue_npu_dditable_ext_t queue{ZESIM_GUARDED(pfnSetWorkloadType)};
-  abi::ze_context_npu_dditable_ext_t context{ZESIM_GUARDED(pfnSetProperties), ZESIM_GUARDED(pfnReleaseMemory)};
+  abi::ze_context_npu_dditable_ext_t context{ZESIM_GUARDED(pfnSetProperties),
+                                             ZESIM_GUARDED(pfnReleaseMemory)};
 
   Tables() {
     bindGraphEntries(graph);

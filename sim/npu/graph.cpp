@@ -6,7 +6,8 @@ namespace zesim::sim {
 
 const Argument& argumentAt(const CompiledGraph& graph, uint32_t index) {
   refuseUnless(index < graph.arguments().size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "There is no argument {}: the graph has {}, inputs first and then outputs.", index, graph.arguments().size());
+               "There is no argument {}: the graph has {}, inputs first and then outputs.", index,
+               graph.arguments().size());
   return graph.arguments()[index];
 }
 
@@ -40,7 +41,8 @@ void Graph::setChain(uint32_t index, const void* chain) {
       binding.address = tensor->pTensor;
     } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>()) {
       refuseUnless(argument.acceptsStrides, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                   "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.", toString(argument));
+                   "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.",
+                   toString(argument));
       binding.strides = std::to_array(strides->userStrides);
     } else {
       link.refuseAsUnknown();

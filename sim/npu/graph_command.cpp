@@ -14,7 +14,8 @@ class RunWatcher final : public Observer {
   void layerFinished(const Layer& layer, float peak) override {
     // Later layers mostly overflow because the first did.
     if (peak >= kHalfOverflow && !std::exchange(overflowed_, true)) {
-      report(Rule::HalfRange, "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}.",
+      report(Rule::HalfRange,
+             "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}.",
              layer.head().label.name, opName(layer.head().label), kLargestHalf);
     }
     if (query_ != nullptr) times_.push_back({layer.head().label, hostNanoseconds() - start_});
@@ -37,7 +38,9 @@ struct Execution {
   std::vector<BoundArgument> arguments;
 
   // Every argument gets its say, so that one run shows all the mistakes.
-  [[nodiscard]] bool check() const { return std::ranges::count(arguments, false, &BoundArgument::check) == 0; }
+  [[nodiscard]] bool check() const {
+    return std::ranges::count(arguments, false, &BoundArgument::check) == 0;
+  }
 
   void run() const {
     std::vector<View> views;
@@ -47,13 +50,15 @@ struct Execution {
     graph->program().run(views, &watcher);
     watcher.runFinished();
     count(Stat::Executions);
-    count(Stat::StridedBindings, std::ranges::count_if(views, [](const View& view) { return !view.isDense(); }));
+    count(Stat::StridedBindings,
+          std::ranges::count_if(views, [](const View& view) { return !view.isDense(); }));
   }
 };
 
 }  // namespace
 
-GraphCommand::GraphCommand(const Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<ProfilingQuery> query)
+GraphCommand::GraphCommand(const Graph& graph, std::shared_ptr<Context> context,
+                           std::shared_ptr<ProfilingQuery> query)
     : graph_(graph.compiled()),
       context_(std::move(context)),
       query_(std::move(query)),

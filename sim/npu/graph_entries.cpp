@@ -61,8 +61,9 @@ void describeGraph(ze_graph_handle_t handle, Properties* out) {
 
 namespace entry {
 
-void pfnCreate3(ze_context_handle_t wrappedContext, ze_device_handle_t device, const abi::ze_graph_desc_2_t* descriptor,
-                ze_graph_handle_t* out, abi::ze_graph_build_log_handle_t* logOut) {
+void pfnCreate3(ze_context_handle_t wrappedContext, ze_device_handle_t device,
+                const abi::ze_graph_desc_2_t* descriptor, ze_graph_handle_t* out,
+                abi::ze_graph_build_log_handle_t* logOut) {
   ze_context_handle_t context = unwrap<Context>(wrappedContext);
   lookup<Context>(context);
   lookupWrapped<Device>(device);
@@ -80,8 +81,8 @@ void pfnCreate3(ze_context_handle_t wrappedContext, ze_device_handle_t device, c
   count(Stat::Graphs);
 }
 
-void pfnCreate2(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_2_t* descriptor,
-                ze_graph_handle_t* out) {
+void pfnCreate2(ze_context_handle_t context, ze_device_handle_t device,
+                const abi::ze_graph_desc_2_t* descriptor, ze_graph_handle_t* out) {
   pfnCreate3(context, device, descriptor, out, nullptr);
 }
 
@@ -89,8 +90,12 @@ void pfnCreate(ze_context_handle_t context, ze_device_handle_t device, const abi
                ze_graph_handle_t* out) {
   requirePointer(context, "the context");
   requirePointer(descriptor, "the descriptor");
-  const abi::ze_graph_desc_2_t longer{.pNext = descriptor->pNext, .format = descriptor->format, .inputSize = descriptor->inputSize,
-                                      .pInput = descriptor->pInput, .pBuildFlags = descriptor->pBuildFlags, .flags = 0};
+  const abi::ze_graph_desc_2_t longer{.pNext = descriptor->pNext,
+                                      .format = descriptor->format,
+                                      .inputSize = descriptor->inputSize,
+                                      .pInput = descriptor->pInput,
+                                      .pBuildFlags = descriptor->pBuildFlags,
+                                      .flags = 0};
   pfnCreate3(context, device, &longer, out, nullptr);
 }
 
@@ -108,8 +113,12 @@ void pfnBuildLogGetString2(abi::ze_graph_build_log_handle_t log, uint32_t* size,
 void pfnBuildLogDestroy(abi::ze_graph_build_log_handle_t log) { destroy<BuildLog>(log); }
 
 void pfnGetProperties(ze_graph_handle_t graph, abi::ze_graph_properties_t* out) { describeGraph(graph, out); }
-void pfnGetProperties2(ze_graph_handle_t graph, abi::ze_graph_properties_2_t* out) { describeGraph(graph, out); }
-void pfnGetProperties3(ze_graph_handle_t graph, abi::ze_graph_properties_3_t* out) { describeGraph(graph, out); }
+void pfnGetProperties2(ze_graph_handle_t graph, abi::ze_graph_properties_2_t* out) {
+  describeGraph(graph, out);
+}
+void pfnGetProperties3(ze_graph_handle_t graph, abi::ze_graph_properties_3_t* out) {
+  describeGraph(graph, out);
+}
 
 void pfnGetNativeBinary(ze_graph_handle_t graph, size_t* size, uint8_t* out) {
   writeBytes(lookup<Graph>(graph)->binary(), size, out);
@@ -134,8 +143,8 @@ void pfnSetArgumentValue2(ze_graph_handle_t graph, uint32_t index, const void* c
 void pfnGraphInitialize(ze_graph_handle_t graph) { lookup<Graph>(graph); }
 void pfnEvict(ze_graph_handle_t graph) { lookup<Graph>(graph); }
 
-ze_result_t pfnAppendGraphInitialize(ze_command_list_handle_t list, ze_graph_handle_t graph, ze_event_handle_t signal,
-                                     uint32_t waitCount, ze_event_handle_t* waits) {
+ze_result_t pfnAppendGraphInitialize(ze_command_list_handle_t list, ze_graph_handle_t graph,
+                                     ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
   return lookupWrapped<List>(list)->append({signal, waitCount, waits, true}, [&] {
     refuseUnless(graph != nullptr, ZE_RESULT_ERROR_UNINITIALIZED, "The graph handle is null.");
     lookup<Graph>(graph);
@@ -144,8 +153,8 @@ ze_result_t pfnAppendGraphInitialize(ze_command_list_handle_t list, ze_graph_han
 }
 
 ze_result_t pfnAppendGraphExecute(ze_command_list_handle_t listHandle, ze_graph_handle_t graphHandle,
-                                  abi::ze_graph_profiling_query_handle_t queryHandle, ze_event_handle_t signal,
-                                  uint32_t waitCount, ze_event_handle_t* waits) {
+                                  abi::ze_graph_profiling_query_handle_t queryHandle,
+                                  ze_event_handle_t signal, uint32_t waitCount, ze_event_handle_t* waits) {
   const auto list = lookupWrapped<List>(listHandle);
   return list->append({signal, waitCount, waits, true}, [&] {
     const auto graph = lookup<Graph>(graphHandle);

@@ -16,8 +16,8 @@ struct Update {
 // Rule U4. Without a strides struct after it, the argument goes back to dense (rule U5).
 Update readUpdate(const List& list, const abi::ze_mutable_graph_argument_exp_desc_t& argument) {
   const auto command = std::dynamic_pointer_cast<GraphCommand>(list.findMutable(argument.commandId));
-  refuseUnless(command != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT, "Command {} of the list does not execute a graph.",
-               argument.commandId);
+  refuseUnless(command != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "Command {} of the list does not execute a graph.", argument.commandId);
   argumentAt(command->graph(), argument.argIndex);
   return {command, argument.argIndex, {argument.pArgValue}};
 }
@@ -46,23 +46,28 @@ std::vector<Update> readUpdates(const List& list, const void* chain) {
 namespace entry {
 
 // Rule U2.
-void zeCommandListGetNextCommandIdExp(ze_command_list_handle_t handle, const abi::ze_mutable_command_id_exp_desc_t* descriptor,
+void zeCommandListGetNextCommandIdExp(ze_command_list_handle_t handle,
+                                      const abi::ze_mutable_command_id_exp_desc_t* descriptor,
                                       uint64_t* out) {
   const auto list = lookup<List>(handle);
   requirePointer(out, "the result");
   const uint32_t flags = required(descriptor, "the descriptor").flags;
   refuseUnless(flags == abi::kMutateGraphArgumentsDeprecated ||
                    (flags == abi::kMutateGraphArguments && profile().has(Feature::MutableLists11)),
-               ZE_RESULT_ERROR_INVALID_ARGUMENT, "The flags are {:#x}, but must be the one flag for graph arguments.", flags);
+               ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The flags are {:#x}, but must be the one flag for graph arguments.", flags);
   *out = list->nextCommandId();
 }
 
-void zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t handle, const abi::ze_mutable_commands_exp_desc_t* descriptor) {
+void zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t handle,
+                                           const abi::ze_mutable_commands_exp_desc_t* descriptor) {
   const auto list = lookup<List>(handle);
   requirePointer(descriptor, "the descriptor");
   list->requireMutable();
-  refuseUnless(descriptor->flags == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The flags are {:#x}, but must be 0.", descriptor->flags);
-  for (const Update& update : readUpdates(*list, descriptor->pNext)) update.command->update(update.index, update.binding);
+  refuseUnless(descriptor->flags == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The flags are {:#x}, but must be 0.", descriptor->flags);
+  for (const Update& update : readUpdates(*list, descriptor->pNext))
+    update.command->update(update.index, update.binding);
 }
 
 }  // namespace entry

@@ -27,7 +27,9 @@ struct Header {
   uint64_t weightsSize = 0;
 
   [[nodiscard]] size_t xmlOffset() const { return sizeof(Header) + flagsSize; }
-  [[nodiscard]] size_t weightsOffset() const { return roundUp(static_cast<int64_t>(xmlOffset() + xmlSize), kWeightsAlignment); }
+  [[nodiscard]] size_t weightsOffset() const {
+    return roundUp(static_cast<int64_t>(xmlOffset() + xmlSize), kWeightsAlignment);
+  }
   [[nodiscard]] size_t totalSize() const { return weightsOffset() + weightsSize; }
 };
 static_assert(sizeof(Header) == 56 && std::endian::native == std::endian::little);
@@ -68,20 +70,24 @@ NativeBinary NativeBinary::write(const Contents& contents) {
 NativeBinary NativeBinary::read(Bytes bytes) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   require(!text.starts_with("\177ELF"), Problem::NotSimulated,
-          "The native binary is an ELF file from Intel's compiler, which zesim cannot run. Compile the model from its "
+          "The native binary is an ELF file from Intel's compiler, which zesim cannot run. Compile the model "
+          "from its "
           "IR under zesim, with NPU_COMPILER_TYPE set to DRIVER if OpenVINO brings a compiler of its own.");
   require(text.starts_with({kMagic.data(), kMagic.size()}), Problem::BadBinary,
           "The input is not a native binary: it does not start with the magic bytes.");
   require(bytes.size() >= sizeof(Header), Problem::TruncatedBinary,
-          "The native binary is truncated: it has {} bytes, and its header alone takes {}.", bytes.size(), sizeof(Header));
+          "The native binary is truncated: it has {} bytes, and its header alone takes {}.", bytes.size(),
+          sizeof(Header));
   const Header header = headerOf(bytes);
   require(header.formatVersion == kFormatVersion, Problem::BadBinary,
-          "The native binary has format version {}, and this zesim reads version {}. It is damaged, or from a newer zesim.",
+          "The native binary has format version {}, and this zesim reads version {}. It is damaged, or from "
+          "a newer zesim.",
           header.formatVersion, kFormatVersion);
-  require(std::max({header.flagsSize, header.xmlSize, header.weightsSize}) < uint64_t{1} << 48U, Problem::BadBinary,
-          "The native binary is damaged: its header gives impossible sizes.");
+  require(std::max({header.flagsSize, header.xmlSize, header.weightsSize}) < uint64_t{1} << 48U,
+          Problem::BadBinary, "The native binary is damaged: its header gives impossible sizes.");
   require(header.totalSize() <= bytes.size(), Problem::TruncatedBinary,
-          "The native binary is truncated: it has {} bytes, and its header says {}.", bytes.size(), header.totalSize());
+          "The native binary is truncated: it has {} bytes, and its header says {}.", bytes.size(),
+          header.totalSize());
   bytes = bytes.first(header.totalSize());
   require(checksumOf(bytes) == header.checksum, Problem::BadBinary,
           "The native binary is damaged: its checksum does not match its contents.");

@@ -11,14 +11,18 @@ namespace {
 
 abi::TaskType taskTypeOf(const LayerLabel& label) {
   const Engine engine = engineOf(label.type);
-  return engine == Engine::Dpu ? abi::TaskType::Dpu : engine == Engine::Dma ? abi::TaskType::Dma : abi::TaskType::Software;
+  return engine == Engine::Dpu   ? abi::TaskType::Dpu
+         : engine == Engine::Dma ? abi::TaskType::Dma
+                                 : abi::TaskType::Software;
 }
 
 void addDetails(abi::ze_profiling_layer_info& record, const LayerTime& time, uint32_t id) {
   const abi::TaskType type = taskTypeOf(time.label);
   record.status = time.endNanoseconds == 0 ? abi::LayerStatus::NotRun : abi::LayerStatus::Executed;
   record.layer_id = id;
-  (type == abi::TaskType::Dpu ? record.dpu_ns : type == abi::TaskType::Dma ? record.dma_ns : record.sw_ns) = record.duration_ns;
+  (type == abi::TaskType::Dpu   ? record.dpu_ns
+   : type == abi::TaskType::Dma ? record.dma_ns
+                                : record.sw_ns) = record.duration_ns;
 }
 
 void addDetails(abi::ze_profiling_task_info& record, const LayerTime& time, uint32_t id) {
@@ -68,20 +72,25 @@ void pfnProfilingQueryCreate(ProfilingPool::Handle handle, uint32_t index, Profi
 void pfnProfilingQueryDestroy(ProfilingQuery::Handle query) { destroy<ProfilingQuery>(query); }
 
 // Rule P6. The raw data is the layer records, since zesim has no format of its own to decode.
-void pfnProfilingQueryGetData(ProfilingQuery::Handle query, abi::ProfilingType type, uint32_t* size, uint8_t* out) {
+void pfnProfilingQueryGetData(ProfilingQuery::Handle query, abi::ProfilingType type, uint32_t* size,
+                              uint8_t* out) {
   const std::vector<LayerTime> times = lookup<ProfilingQuery>(query)->times();
   if (type == abi::ProfilingType::Task) return writeRecords<abi::ze_profiling_task_info>(times, size, out);
-  refuseUnless(type == abi::ProfilingType::Layer || type == abi::ProfilingType::Raw, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "There is no type of profiling data {}.", static_cast<uint32_t>(type));
+  refuseUnless(type == abi::ProfilingType::Layer || type == abi::ProfilingType::Raw,
+               ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no type of profiling data {}.",
+               static_cast<uint32_t>(type));
   writeRecords<abi::ze_profiling_layer_info>(times, size, out);
 }
 
-void pfnDeviceGetProfilingDataProperties(ze_device_handle_t device, abi::ze_device_profiling_data_properties_t* out) {
+void pfnDeviceGetProfilingDataProperties(ze_device_handle_t device,
+                                         abi::ze_device_profiling_data_properties_t* out) {
   lookupWrapped<Device>(device);
   required(out, "the properties").extensionVersion = Version{1, 0}.packed();
 }
 
-void pfnProfilingLogGetString(ProfilingQuery::Handle /*query*/, uint32_t* size, char* out) { writeText("", size, out); }
+void pfnProfilingLogGetString(ProfilingQuery::Handle /*query*/, uint32_t* size, char* out) {
+  writeText("", size, out);
+}
 
 }  // namespace entry
 }  // namespace

@@ -20,7 +20,9 @@ struct NetworkQuery : Object {
 
 constexpr uint32_t kHighestOpset = 11;
 
-abi::ze_graph_version_info_t toAbi(const Version& version) { return {version.major, version.minor, version.patch}; }
+abi::ze_graph_version_info_t toAbi(const Version& version) {
+  return {version.major, version.minor, version.patch};
+}
 
 // Rule G16.
 template <typename Properties>
@@ -42,7 +44,8 @@ void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device,
   lookupWrapped<Device>(device);
   requirePointer(out, "the result");
   refuseUnless(required(descriptor, "the descriptor").format == abi::GraphFormat::NgraphLite,
-               ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION, "Only a model in the NGRAPH_LITE format can be queried.");
+               ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+               "Only a model in the NGRAPH_LITE format can be queried.");
   requirePointer(descriptor->pInput, "the input");
   requirePointer(descriptor->pBuildFlags, "the build flags");
   const Bytes input = std::as_bytes(std::span(descriptor->pInput, descriptor->inputSize));
@@ -56,14 +59,17 @@ void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device,
 // Rule G19.
 bool asksTheCompiler(ze_device_handle_t device, abi::OptionKind kind) {
   lookupWrapped<Device>(device);
-  refuseUnless(kind == abi::OptionKind::Compiler || kind == abi::OptionKind::Driver, ZE_RESULT_ERROR_INVALID_ENUMERATION,
-               "There is no kind of option {}.", static_cast<uint32_t>(kind));
+  refuseUnless(kind == abi::OptionKind::Compiler || kind == abi::OptionKind::Driver,
+               ZE_RESULT_ERROR_INVALID_ENUMERATION, "There is no kind of option {}.",
+               static_cast<uint32_t>(kind));
   return kind == abi::OptionKind::Compiler;
 }
 
 namespace entry {
 
-void pfnDeviceGetGraphProperties(ze_device_handle_t device, abi::ze_device_graph_properties_t* out) { describeDevice(device, out); }
+void pfnDeviceGetGraphProperties(ze_device_handle_t device, abi::ze_device_graph_properties_t* out) {
+  describeDevice(device, out);
+}
 
 void pfnDeviceGetGraphProperties2(ze_device_handle_t device, abi::ze_device_graph_properties_2_t* out) {
   describeDevice(device, out);
@@ -71,13 +77,13 @@ void pfnDeviceGetGraphProperties2(ze_device_handle_t device, abi::ze_device_grap
   out->runtimeVersion = toAbi(profile().device->firmwareApi);
 }
 
-void pfnQueryNetworkCreate(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_t* descriptor,
-                           NetworkQuery::Handle* out) {
+void pfnQueryNetworkCreate(ze_context_handle_t context, ze_device_handle_t device,
+                           const abi::ze_graph_desc_t* descriptor, NetworkQuery::Handle* out) {
   queryNetwork(context, device, descriptor, out);
 }
 
-void pfnQueryNetworkCreate2(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_2_t* descriptor,
-                            NetworkQuery::Handle* out) {
+void pfnQueryNetworkCreate2(ze_context_handle_t context, ze_device_handle_t device,
+                            const abi::ze_graph_desc_2_t* descriptor, NetworkQuery::Handle* out) {
   queryNetwork(context, device, descriptor, out);
 }
 
@@ -88,31 +94,38 @@ void pfnQueryNetworkGetSupportedLayers(NetworkQuery::Handle handle, size_t* size
   requirePointer(size, "the size");
   if (out == nullptr) *size = query->layers.size();
   refuseUnless(*size == query->layers.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "The size is {}, but must be exactly the {} that the first call gave.", *size, query->layers.size());
+               "The size is {}, but must be exactly the {} that the first call gave.", *size,
+               query->layers.size());
   if (out != nullptr) query->layers.copy(out, *size);
 }
 
 // Rule G20.
-void pfnQueryContextMemory(ze_context_handle_t handle, abi::MemoryQuery kind, abi::ze_graph_memory_query_t* out) {
+void pfnQueryContextMemory(ze_context_handle_t handle, abi::MemoryQuery kind,
+                           abi::ze_graph_memory_query_t* out) {
   const auto context = lookupWrapped<Context>(handle);
   requirePointer(out, "the result");
-  refuseUnless(kind >= abi::MemoryQuery::Ddr && kind <= abi::MemoryQuery::ProgramCache, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-               "There is no kind of memory {}.", static_cast<uint32_t>(kind));
+  refuseUnless(kind >= abi::MemoryQuery::Ddr && kind <= abi::MemoryQuery::ProgramCache,
+               ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no kind of memory {}.",
+               static_cast<uint32_t>(kind));
   *out = {};
   if (kind == abi::MemoryQuery::Ddr) *out = {hostMemoryBytes(), context->allocatedBytes()};
 }
 
-void pfnCompilerGetSupportedOptions(ze_device_handle_t device, abi::OptionKind kind, size_t* size, char* out) {
-  if (asksTheCompiler(device, kind)) return writeText(fmt::format("{}", fmt::join(listedOptions(profile()), " ")), size, out);
+void pfnCompilerGetSupportedOptions(ze_device_handle_t device, abi::OptionKind kind, size_t* size,
+                                    char* out) {
+  if (asksTheCompiler(device, kind))
+    return writeText(fmt::format("{}", fmt::join(listedOptions(profile()), " ")), size, out);
   required(size, "the size") = 0;
 }
 
 // Asking is how programs probe, so an unknown option is no finding.
-ze_result_t pfnCompilerIsOptionSupported(ze_device_handle_t device, abi::OptionKind kind, const char* key, const char* value) {
+ze_result_t pfnCompilerIsOptionSupported(ze_device_handle_t device, abi::OptionKind kind, const char* key,
+                                         const char* value) {
   const bool compiler = asksTheCompiler(device, kind);
   requirePointer(key, "the option");
-  return compiler && supportsOption(profile(), key, value == nullptr ? "" : value) ? ZE_RESULT_SUCCESS
-                                                                                 : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  return compiler && supportsOption(profile(), key, value == nullptr ? "" : value)
+             ? ZE_RESULT_SUCCESS
+             : ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
 }
 
 }  // namespace entry

@@ -20,7 +20,10 @@ def milliseconds(request):
 
 def measure(core, name):
     model, inputs = NETWORKS[name]()
-    requests = [compiled.create_infer_request() for compiled in (core.compile_model(model, "NPU"), on_cpu(core, model))]
+    requests = [
+        compiled.create_infer_request()
+        for compiled in (core.compile_model(model, "NPU"), on_cpu(core, model))
+    ]
     error = relative_error(*(request.infer(inputs)[0] for request in requests))
     # The sides alternate, so that both meet the same noise.
     samples = [[], []]

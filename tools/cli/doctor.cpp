@@ -43,8 +43,9 @@ std::string checkLoader(const Environment& environment) {
 }
 
 std::string checkDevice(const Environment& environment) {
-  void* loader = openLibrary(environment.usesBundledLoader ? bundledLoaderPath() : SystemLoader::probe().path);
-#define CALL(name, ...)                                                                                \
+  void* loader =
+      openLibrary(environment.usesBundledLoader ? bundledLoaderPath() : SystemLoader::probe().path);
+#define CALL(name, ...)                                                                               \
   insist(reinterpret_cast<decltype(&(name))>(dlsym(loader, #name))(__VA_ARGS__) == ZE_RESULT_SUCCESS, \
          "the loader's " #name " failed")
   uint32_t count = 1;
@@ -61,16 +62,20 @@ std::string checkDevice(const Environment& environment) {
 
 std::string checkOpenVino() {
   const std::unique_ptr<FILE, int (*)(FILE*)> output(
-      popen(R"(python3 -c 'import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices)' 2>/dev/null)", "r"),
+      popen(
+          R"(python3 -c 'import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices)' 2>/dev/null)",
+          "r"),
       pclose);
   std::array<char, 256> line{};
   if (!output || std::fgets(line.data(), line.size(), output.get()) == nullptr) {
     return "not checked, since python3 here cannot import it";
   }
   const std::vector<std::string> words = sim::split(line.data(), ' ');
-  const std::string found = fmt::format("{} lists {}", words.at(0), fmt::join(words.begin() + 1, words.end(), ", "));
+  const std::string found =
+      fmt::format("{} lists {}", words.at(0), fmt::join(words.begin() + 1, words.end(), ", "));
   insist(std::ranges::count(words, "NPU") > 0,
-         R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)", found);
+         R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)",
+         found);
   return found;
 }
 

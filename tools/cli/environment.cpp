@@ -54,7 +54,8 @@ Environment Environment::make(const MachineOptions& options) {
   if (folders.empty()) return environment;
 
   require(folders[0].find_first_of(":;") == std::string::npos, Problem::BadSetting,
-          "{} cannot name the folder {}, because of its colon or semicolon. Move zesim.", kSearchPath, folders[0]);
+          "{} cannot name the folder {}, because of its colon or semicolon. Move zesim.", kSearchPath,
+          folders[0]);
   if (!searchPath().empty()) folders.push_back(searchPath());
   environment.variables.emplace_back(kSearchPath, fmt::format("{}", fmt::join(folders, ":")));
   return environment;
@@ -66,7 +67,8 @@ void Environment::apply() const {
 
 std::string Environment::toShell() const {
   std::string commands;
-  for (const auto& [name, value] : variables) commands += fmt::format("export {}={}\n", name, shellQuoted(value));
+  for (const auto& [name, value] : variables)
+    commands += fmt::format("export {}={}\n", name, shellQuoted(value));
   return commands;
 }
 

@@ -8,7 +8,9 @@ namespace {
 
 constexpr const char* kLoaderName = "libze_loader.so.1";
 
-std::filesystem::path libraryFolder() { return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib"; }
+std::filesystem::path libraryFolder() {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib";
+}
 
 }  // namespace
 
@@ -21,8 +23,9 @@ SystemLoader SystemLoader::probe() {
   link_map* loaded = nullptr;
   dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
   SystemLoader loader{loaded->l_name};
-  for (const char* name : {"zeInitDrivers", "zeCommandListHostSynchronize", "zeCommandListGetNextCommandIdExp",
-                           "zeCommandListUpdateMutableCommandsExp", "zelLoaderGetVersions"}) {
+  for (const char* name :
+       {"zeInitDrivers", "zeCommandListHostSynchronize", "zeCommandListGetNextCommandIdExp",
+        "zeCommandListUpdateMutableCommandsExp", "zelLoaderGetVersions"}) {
     if (dlsym(library, name) == nullptr) loader.missing.emplace_back(name);
   }
   return loader;

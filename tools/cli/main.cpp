@@ -12,29 +12,48 @@ namespace {
 constexpr int kUsageStatus = 2;
 
 void addProfileOptions(CLI::App& command, sim::SettingTexts& settings) {
-  command.add_option("--device", settings.device, "The NPU to simulate, by name or platform number (default lunar-lake)")
-      ->type_name("NAME")->envname("ZESIM_DEVICE");
-  command.add_option("--driver", settings.driver, "The release of Intel's Linux driver to simulate (default 1.32.1)")
-      ->type_name("RELEASE")->envname("ZESIM_DRIVER");
+  command
+      .add_option("--device", settings.device,
+                  "The NPU to simulate, by name or platform number (default lunar-lake)")
+      ->type_name("NAME")
+      ->envname("ZESIM_DEVICE");
+  command
+      .add_option("--driver", settings.driver,
+                  "The release of Intel's Linux driver to simulate (default 1.32.1)")
+      ->type_name("RELEASE")
+      ->envname("ZESIM_DRIVER");
 }
 
 void addMachineOptions(CLI::App& command, MachineOptions& options) {
   addProfileOptions(command, options.settings);
-  command.add_option("--loader", options.loader, "auto (default), system or bundled: which Level Zero loader programs get")
-      ->type_name("WHICH")->envname("ZESIM_LOADER");
-  command.add_flag_callback("--no-delegate", [&] { options.settings.noDelegate = "1"; },
-                            "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
+  command
+      .add_option("--loader", options.loader,
+                  "auto (default), system or bundled: which Level Zero loader programs get")
+      ->type_name("WHICH")
+      ->envname("ZESIM_LOADER");
+  command.add_flag_callback(
+      "--no-delegate", [&] { options.settings.noDelegate = "1"; },
+      "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
 }
 
 CLI::App* addRun(CLI::App& app, RunOptions& options) {
-  CLI::App* command = app.add_subcommand("run", "Run a command on the simulator: zesim run [OPTIONS] -- COMMAND...");
+  CLI::App* command =
+      app.add_subcommand("run", "Run a command on the simulator: zesim run [OPTIONS] -- COMMAND...");
   addMachineOptions(*command, options.machine);
   command->add_option("--report", options.report, "Write counts and findings to a JSON file")
-      ->type_name("FILE")->envname("ZESIM_REPORT");
-  command->add_option("--require", options.require, "npu, strides or gpu: fail unless that was used. May repeat")
-      ->type_name("WHAT")->allow_extra_args(false)->take_all()->envname("ZESIM_REQUIRE");
-  command->add_option("--fail-on", options.failOn, "error (default), warning or never: which findings give status 3")
-      ->type_name("LEVEL")->envname("ZESIM_FAIL_ON");
+      ->type_name("FILE")
+      ->envname("ZESIM_REPORT");
+  command
+      ->add_option("--require", options.require, "npu, strides or gpu: fail unless that was used. May repeat")
+      ->type_name("WHAT")
+      ->allow_extra_args(false)
+      ->take_all()
+      ->envname("ZESIM_REQUIRE");
+  command
+      ->add_option("--fail-on", options.failOn,
+                   "error (default), warning or never: which findings give status 3")
+      ->type_name("LEVEL")
+      ->envname("ZESIM_FAIL_ON");
   command->prefix_command();
   command->footer(
       "The exit status is the command's if that is not 0, else 3 if a finding reaches --fail-on.\n\n"
@@ -42,14 +61,17 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
   return command;
 }
 
-// The words after "--", or from the first that is no option. They are taken from argv, untouched by the parser.
+// The words after "--", or from the first that is no option. They are taken from argv, untouched by the
+// parser.
 char** findCommand(const CLI::App& run, std::span<char*> arguments, size_t parsed) {
   const std::vector<std::string> rest = run.remaining();
   if (!rest.empty()) {
-    sim::require(!rest[0].starts_with('-'), sim::Problem::BadSetting, "`zesim run` has no option {}. See `zesim run --help`.", rest[0]);
+    sim::require(!rest[0].starts_with('-'), sim::Problem::BadSetting,
+                 "`zesim run` has no option {}. See `zesim run --help`.", rest[0]);
     return &arguments[parsed - rest.size()];
   }
-  sim::require(parsed + 1 < arguments.size(), sim::Problem::BadSetting, "Give a command to run: zesim run [OPTIONS] -- COMMAND...");
+  sim::require(parsed + 1 < arguments.size(), sim::Problem::BadSetting,
+               "Give a command to run: zesim run [OPTIONS] -- COMMAND...");
   return &arguments[parsed + 1];
 }
 
@@ -60,10 +82,12 @@ int dispatch(std::span<char*> arguments) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   RunOptions options{.machine = {.settings = sim::SettingTexts::fromEnvironment()}};
   const CLI::App* runCommand = addRun(app, options);
-  CLI::App* envCommand = app.add_subcommand("env", "Print the variables that put zesim in front of any program");
+  CLI::App* envCommand =
+      app.add_subcommand("env", "Print the variables that put zesim in front of any program");
   envCommand->footer("Example:\n  eval \"$(zesim env)\"");
   addMachineOptions(*envCommand, options.machine);
-  CLI::App* doctorCommand = app.add_subcommand("doctor", "Check that programs will find the simulated device");
+  CLI::App* doctorCommand =
+      app.add_subcommand("doctor", "Check that programs will find the simulated device");
   addMachineOptions(*doctorCommand, options.machine);
 
   const size_t parsed = std::ranges::find(arguments, std::string_view("--")) - arguments.begin();

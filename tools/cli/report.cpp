@@ -22,14 +22,16 @@ Report Report::read(const sim::Journal& journal, bool usesBundledLoader) {
   Report report{.usesBundledLoader = usesBundledLoader, .findings = journal.findings()};
   for (size_t i = 0; i < report.stats.size(); ++i) report.stats[i] = journal.total(static_cast<sim::Stat>(i));
   if (journal.lost() > 0) {
-    report.findings.push_back(
-        {sim::Rule::SimulatorBug, "Some findings could not be recorded. Is the temporary folder full?", journal.lost(), getpid()});
+    report.findings.push_back({sim::Rule::SimulatorBug,
+                               "Some findings could not be recorded. Is the temporary folder full?",
+                               journal.lost(), getpid()});
   }
   return report;
 }
 
 bool Report::reaches(Severity severity) const {
-  return std::ranges::any_of(findings, [&](const Finding& finding) { return severityOf(finding) >= severity; });
+  return std::ranges::any_of(findings,
+                             [&](const Finding& finding) { return severityOf(finding) >= severity; });
 }
 
 std::string Report::toJson() const {
@@ -53,7 +55,8 @@ std::string Report::toText(bool withNotes) const {
   auto notesLeft = std::ranges::count(findings, Severity::Note, severityOf);
   for (const Finding& finding : findings) {
     const Severity severity = severityOf(finding);
-    if (severity != Severity::Note || (withNotes && notesLeft-- <= kNotesShown)) text += describe(finding, severity) + '\n';
+    if (severity != Severity::Note || (withNotes && notesLeft-- <= kNotesShown))
+      text += describe(finding, severity) + '\n';
   }
   return text;
 }

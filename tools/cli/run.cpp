@@ -27,11 +27,13 @@ struct Requirement {
 
 constexpr auto kRequirements = std::to_array<Requirement>({
     {"npu", Stat::Executions,
-     "no graph ran on the NPU. The program may have fallen back to the CPU; `zesim doctor` checks the set-up"},
+     "no graph ran on the NPU. The program may have fallen back to the CPU; `zesim doctor` checks the "
+     "set-up"},
     {"gpu", Stat::KernelLaunches, "no kernel ran on the GPU"},
     {"strides", Stat::StridedBindings,
      "no graph ran on a non-dense view. OpenVINO silently copies an ROI unless its port is named in "
-     "NPU_ENABLE_STRIDES_FOR and its parent is NPU memory, such as a tensor from the NPU context's create_host_tensor"},
+     "NPU_ENABLE_STRIDES_FOR and its parent is NPU memory, such as a tensor from the NPU context's "
+     "create_host_tensor"},
 });
 
 std::vector<Requirement> parseRequirements(const std::vector<std::string>& lists) {
@@ -55,7 +57,8 @@ std::optional<Severity> parseFailOn(std::string_view text) {
 class TemporaryFolder {
  public:
   TemporaryFolder() : path_(absolute(std::filesystem::temp_directory_path() / "zesim-XXXXXX")) {
-    if (mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
+    if (mkdtemp(path_.data()) == nullptr)
+      throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
@@ -82,12 +85,14 @@ std::pair<Ending, Report> runRecorded(const Environment& environment, char** com
 void judgeCoverage(Report& report, const std::vector<Requirement>& requirements, const Ending& ending) {
   for (const Requirement& requirement : requirements) {
     if (report.total(requirement.stat) > 0) continue;
-    report.findings.push_back(
-        {sim::Rule::RequirementUnmet, fmt::format("--require {}: {}.", requirement.name, requirement.ifUnmet), 1, getpid()});
+    report.findings.push_back({sim::Rule::RequirementUnmet,
+                               fmt::format("--require {}: {}.", requirement.name, requirement.ifUnmet), 1,
+                               getpid()});
   }
   const bool ranNothing = report.total(Stat::Executions) + report.total(Stat::KernelLaunches) == 0;
   if (ranNothing && ending.status == 0 && !report.reaches(Severity::Error)) {
-    report.findings.push_back({sim::Rule::NothingRan, "The command ran no graph on the simulated device.", 1, getpid()});
+    report.findings.push_back(
+        {sim::Rule::NothingRan, "The command ran no graph on the simulated device.", 1, getpid()});
   }
 }
 
@@ -108,7 +113,8 @@ int run(const RunOptions& options, char** command) {
   const auto failOn = parseFailOn(options.failOn);
   const Environment environment = Environment::make(options.machine);
   // Emptied first, so that a bad path shows at once, and an old report cannot pass for this run's.
-  if (const auto failure = writeReport(options.report, "")) throw sim::Error(sim::Problem::BadSetting, *failure);
+  if (const auto failure = writeReport(options.report, ""))
+    throw sim::Error(sim::Problem::BadSetting, *failure);
 
   auto [ending, report] = runRecorded(environment, command);
   judgeCoverage(report, requirements, ending);

@@ -86,8 +86,9 @@ ze_result_t zeDeviceGetRootDevice(ze_device_handle_t, ze_device_handle_t*);
 ze_result_t zeCommandListHostSynchronize(ze_command_list_handle_t, uint64_t);
 ze_result_t zeCommandListImmediateGetIndex(ze_command_list_handle_t, uint32_t*);
 ze_result_t zeCommandListIsImmediate(ze_command_list_handle_t, ze_bool_t*);
-ze_result_t zeCommandListGetNextCommandIdExp(ze_command_list_handle_t, const ze_mutable_command_id_exp_desc_t*,
-                                             uint64_t*);
-ze_result_t zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t, const ze_mutable_commands_exp_desc_t*);
+ze_result_t zeCommandListGetNextCommandIdExp(ze_command_list_handle_t,
+                                             const ze_mutable_command_id_exp_desc_t*, uint64_t*);
+ze_result_t zeCommandListUpdateMutableCommandsExp(ze_command_list_handle_t,
+                                                  const ze_mutable_commands_exp_desc_t*);
 
 }  // namespace zesim::abi

@@ -23,11 +23,45 @@ enum class MemoryQuery : uint32_t { Ddr = 1, DriverCache, ProgramCache };
 enum class OptionKind : uint32_t { Compiler = 1, Driver };
 
 enum class Precision : uint32_t {
-  Unknown, Fp32, Fp16, Uint16, Uint8, Int32, Int16, Int8, Bin, Bf16, Uint32, Uint4, Int4, Dynamic, Boolean,
-  Fp64, Uint64, Int64, Nf4
+  Unknown,
+  Fp32,
+  Fp16,
+  Uint16,
+  Uint8,
+  Int32,
+  Int16,
+  Int8,
+  Bin,
+  Bf16,
+  Uint32,
+  Uint4,
+  Int4,
+  Dynamic,
+  Boolean,
+  Fp64,
+  Uint64,
+  Int64,
+  Nf4
 };
 enum class MetadataType : uint32_t {
-  Undefined, Dynamic, Boolean, Bf16, F16, F32, F64, I4, I8, I16, I32, I64, U1, U4, U8, U16, U32, U64
+  Undefined,
+  Dynamic,
+  Boolean,
+  Bf16,
+  F16,
+  F32,
+  F64,
+  I4,
+  I8,
+  I16,
+  I32,
+  I64,
+  U1,
+  U4,
+  U8,
+  U16,
+  U32,
+  U64
 };
 enum class Layout : uint32_t { Any, Nchw, Nhwc, Ncdhw, Ndhwc, C = 0x60, Chw = 0x80, Nc = 0xc1, Cn = 0xc2 };
 

@@ -47,17 +47,28 @@ void convertEach(Row from, Row to, int64_t length) {
 template <typename Visit>
 void withCppType(ElementType type, Visit visit) {
   switch (type) {
-    case ElementType::Boolean: return visit(bool{});
-    case ElementType::U8: return visit(uint8_t{});
-    case ElementType::I8: return visit(int8_t{});
-    case ElementType::U16: return visit(uint16_t{});
-    case ElementType::I16: return visit(int16_t{});
-    case ElementType::U32: return visit(uint32_t{});
-    case ElementType::I32: return visit(int32_t{});
-    case ElementType::U64: return visit(uint64_t{});
-    case ElementType::I64: return visit(int64_t{});
-    case ElementType::F64: return visit(double{});
-    default: return visit(float{});
+    case ElementType::Boolean:
+      return visit(bool{});
+    case ElementType::U8:
+      return visit(uint8_t{});
+    case ElementType::I8:
+      return visit(int8_t{});
+    case ElementType::U16:
+      return visit(uint16_t{});
+    case ElementType::I16:
+      return visit(int16_t{});
+    case ElementType::U32:
+      return visit(uint32_t{});
+    case ElementType::I32:
+      return visit(int32_t{});
+    case ElementType::U64:
+      return visit(uint64_t{});
+    case ElementType::I64:
+      return visit(int64_t{});
+    case ElementType::F64:
+      return visit(double{});
+    default:
+      return visit(float{});
   }
 }
 
@@ -119,7 +130,8 @@ std::vector<T> readAll(const View& view, ElementType type) {
 }  // namespace
 
 void copyRow(const Row& from, const Row& to, int64_t length) {
-  if ((from.type == ElementType::F16) != (to.type == ElementType::F16)) return convertHalves(from, to, length);
+  if ((from.type == ElementType::F16) != (to.type == ElementType::F16))
+    return convertHalves(from, to, length);
   convertWhole(from, to, length);
 }
 

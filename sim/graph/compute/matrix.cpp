@@ -51,7 +51,8 @@ Dims channelsLast(size_t rank) {
 }
 
 Layout imageLayout(const Dims& shape) {
-  const View image = View{nullptr, ElementType::F32, shape, denseStrides(shape, channelsLast(shape.size()))}.unsqueeze(0);
+  const View image =
+      View{nullptr, ElementType::F32, shape, denseStrides(shape, channelsLast(shape.size()))}.unsqueeze(0);
   return Layout::strided(image.shape, image.strides.with(0, shape.product()));
 }
 
@@ -84,7 +85,8 @@ void Convolver::run(const View& source, const View& weights, const View& destina
   if (source.elements() == 0) return fill(destination, 0);
   onednn::ConvolutionSteps steps{strides, dilations, padsBefore, {}};
   for (size_t i = 0; i < strides.size(); ++i) {
-    const int64_t reach = (destination.shape[i + 1] - 1) * strides[i] + (weights.shape[i + 2] - 1) * dilations[i] + 1;
+    const int64_t reach =
+        (destination.shape[i + 1] - 1) * strides[i] + (weights.shape[i + 2] - 1) * dilations[i] + 1;
     steps.padsAfter.append(std::max<int64_t>(reach - padsBefore[i] - source.shape[i + 1], 0));
   }
   const Primitive& primitive = cache_->primitives.get({source.shape, destination.shape, steps}, [&] {
@@ -93,7 +95,8 @@ void Convolver::run(const View& source, const View& weights, const View& destina
   });
   const Layout layout = primitive.weightsLayout();
   const auto packNow = [&] { return pack(weights, layout); };
-  const auto packed = cache_->constantWeights ? cache_->packedWeights.get({weights.data, layout}, packNow) : packNow();
+  const auto packed =
+      cache_->constantWeights ? cache_->packedWeights.get({weights.data, layout}, packNow) : packNow();
 
   const Dims order = channelsLast(source.rank());
   const auto in = DenseFloats::toRead(source.permute(order));

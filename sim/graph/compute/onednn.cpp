@@ -34,10 +34,10 @@ void check(dnnl_status_t status, const char* name) {
   throw std::runtime_error(fmt::format("oneDNN's {} failed with status {}.", name, static_cast<int>(status)));
 }
 
-#define DNNL(name)                                                              \
-  ([] {                                                                         \
+#define DNNL(name)                                                                      \
+  ([] {                                                                                 \
     static auto* const function = reinterpret_cast<decltype(&name)>(findSymbol(#name)); \
-    return function;                                                            \
+    return function;                                                                    \
   }())
 #define DNNL_CHECKED(name, ...) check(DNNL(name)(__VA_ARGS__), #name)
 
@@ -104,15 +104,15 @@ struct DnnlDims {
 
 Layout Layout::strided(const Dims& shape, const Dims& strides) {
   dnnl_memory_desc_t made = nullptr;
-  DNNL_CHECKED(dnnl_memory_desc_create_with_strides, &made, static_cast<int>(shape.size()), DnnlDims(shape).values,
-               dnnl_f32, DnnlDims(strides).values);
+  DNNL_CHECKED(dnnl_memory_desc_create_with_strides, &made, static_cast<int>(shape.size()),
+               DnnlDims(shape).values, dnnl_f32, DnnlDims(strides).values);
   return Layout({made, DNNL(dnnl_memory_desc_destroy)});
 }
 
 Layout Layout::any(const Dims& shape) {
   dnnl_memory_desc_t made = nullptr;
-  DNNL_CHECKED(dnnl_memory_desc_create_with_tag, &made, static_cast<int>(shape.size()), DnnlDims(shape).values,
-               dnnl_f32, dnnl_format_tag_any);
+  DNNL_CHECKED(dnnl_memory_desc_create_with_tag, &made, static_cast<int>(shape.size()),
+               DnnlDims(shape).values, dnnl_f32, dnnl_format_tag_any);
   return Layout({made, DNNL(dnnl_memory_desc_destroy)});
 }
 
@@ -120,15 +120,15 @@ Layout Layout::any(const Dims& shape) {
 
 Layout Layout::strided(const Dims& shape, const Dims& strides) {
   auto made = std::make_shared<Descriptor>();
-  DNNL_CHECKED(dnnl_memory_desc_init_by_strides, made.get(), static_cast<int>(shape.size()), DnnlDims(shape).values,
-               dnnl_f32, DnnlDims(strides).values);
+  DNNL_CHECKED(dnnl_memory_desc_init_by_strides, made.get(), static_cast<int>(shape.size()),
+               DnnlDims(shape).values, dnnl_f32, DnnlDims(strides).values);
   return Layout(made);
 }
 
 Layout Layout::any(const Dims& shape) {
   auto made = std::make_shared<Descriptor>();
-  DNNL_CHECKED(dnnl_memory_desc_init_by_tag, made.get(), static_cast<int>(shape.size()), DnnlDims(shape).values,
-               dnnl_f32, dnnl_format_tag_any);
+  DNNL_CHECKED(dnnl_memory_desc_init_by_tag, made.get(), static_cast<int>(shape.size()),
+               DnnlDims(shape).values, dnnl_f32, dnnl_format_tag_any);
   return Layout(made);
 }
 
@@ -140,7 +140,8 @@ bool Layout::operator==(const Layout& other) const {
   return DNNL(dnnl_memory_desc_equal)(descriptor_.get(), other.descriptor_.get()) != 0;
 }
 
-Primitive::Primitive(dnnl_primitive_desc_t description) : description_(description, DNNL(dnnl_primitive_desc_destroy)) {
+Primitive::Primitive(dnnl_primitive_desc_t description)
+    : description_(description, DNNL(dnnl_primitive_desc_destroy)) {
   dnnl_primitive_t primitive = nullptr;
   DNNL_CHECKED(dnnl_primitive_create, &primitive, description);
   primitive_.reset(primitive, DNNL(dnnl_primitive_destroy));
@@ -150,12 +151,14 @@ Primitive Primitive::convolution(const Layout& source, const Layout& weights, co
                                  const ConvolutionSteps& steps) {
   const OneThread limit;
   dnnl_primitive_desc_t description = nullptr;
-#define ARGUMENTS                                                                                         \
-  dnnl_forward_inference, dnnl_convolution_direct, source.descriptor_.get(), weights.descriptor_.get(), nullptr, \
-      destination.descriptor_.get(), DnnlDims(steps.strides).values, DnnlDims(steps.dilations, -1).values,     \
-      DnnlDims(steps.padsBefore).values, DnnlDims(steps.padsAfter).values
+#define ARGUMENTS                                                                                       \
+  dnnl_forward_inference, dnnl_convolution_direct, source.descriptor_.get(), weights.descriptor_.get(), \
+      nullptr, destination.descriptor_.get(), DnnlDims(steps.strides).values,                           \
+      DnnlDims(steps.dilations, -1).values, DnnlDims(steps.padsBefore).values,                          \
+      DnnlDims(steps.padsAfter).values
 #if DNNL_VERSION_MAJOR >= 3
-  DNNL_CHECKED(dnnl_convolution_forward_primitive_desc_create, &description, engine(), ARGUMENTS, attributes());
+  DNNL_CHECKED(dnnl_convolution_forward_primitive_desc_create, &description, engine(), ARGUMENTS,
+               attributes());
 #else
   dnnl_convolution_desc_t request;
   DNNL_CHECKED(dnnl_dilated_convolution_forward_desc_init, &request, ARGUMENTS);
@@ -190,7 +193,8 @@ Primitive Primitive::reorder(const Layout& source, const Layout& destination) {
 
 Layout Primitive::weightsLayout() const {
   // The descriptor lives inside the description, so it shares its ownership.
-  return Layout({description_, DNNL(dnnl_primitive_desc_query_md)(description_.get(), dnnl_query_weights_md, 0)});
+  return Layout(
+      {description_, DNNL(dnnl_primitive_desc_query_md)(description_.get(), dnnl_query_weights_md, 0)});
 }
 
 void Primitive::run(const void* source, const void* weights, void* destination) const {
@@ -215,8 +219,10 @@ void Primitive::run(const void* source, const void* weights, void* destination) 
 
   dnnl_stream_t created = nullptr;
   DNNL_CHECKED(dnnl_stream_create, &created, engine(), dnnl_stream_default_flags);
-  const std::unique_ptr<dnnl_stream, decltype(&dnnl_stream_destroy)> stream(created, DNNL(dnnl_stream_destroy));
-  DNNL_CHECKED(dnnl_primitive_execute, primitive_.get(), created, static_cast<int>(arguments.size()), arguments.data());
+  const std::unique_ptr<dnnl_stream, decltype(&dnnl_stream_destroy)> stream(created,
+                                                                            DNNL(dnnl_stream_destroy));
+  DNNL_CHECKED(dnnl_primitive_execute, primitive_.get(), created, static_cast<int>(arguments.size()),
+               arguments.data());
   DNNL_CHECKED(dnnl_stream_wait, created);
 }
 

@@ -29,7 +29,9 @@ void mergeAxes(std::span<View> views) {
   Dims shape;
   for (const int64_t axis : axesByStride(views[0])) {
     const int64_t length = views[0].shape[axis];
-    const auto continues = [&](const View& view) { return view.strides[kept.back()] == view.strides[axis] * length; };
+    const auto continues = [&](const View& view) {
+      return view.strides[kept.back()] == view.strides[axis] * length;
+    };
     if (!kept.empty() && std::ranges::all_of(views, continues)) {
       kept[kept.size() - 1] = axis;
       shape[shape.size() - 1] *= length;
@@ -38,7 +40,8 @@ void mergeAxes(std::span<View> views) {
       shape.append(length);
     }
   }
-  if (const size_t rank = kept.size(); rank > 1 && shape[rank - 1] < kShortRow && shape[rank - 2] > shape[rank - 1]) {
+  if (const size_t rank = kept.size();
+      rank > 1 && shape[rank - 1] < kShortRow && shape[rank - 2] > shape[rank - 1]) {
     std::swap(kept[rank - 1], kept[rank - 2]);
     std::swap(shape[rank - 1], shape[rank - 2]);
   }

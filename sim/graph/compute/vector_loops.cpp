@@ -43,9 +43,11 @@ void widenHalves(const uint16_t* halves, float* floats, size_t length) {
     const Vector normal = fromBits(hn::Add(shifted, word(kExponentShift)));
     const Vector subnormal = hn::Sub(hn::Add(normal, normal), splat(kSmallestNormalHalf));
     const Vector special = hn::Or(normal, splat(kInfinity));
-    const Vector magnitude = hn::IfThenElse(hn::Lt(normal, splat(kSmallestNormalHalf)), subnormal,
-                                            hn::IfThenElse(hn::Gt(normal, splat(kLargestHalf)), special, normal));
-    store(hn::Or(magnitude, fromBits(hn::ShiftLeft<16>(hn::And(bits, word(0x8000))))), floats + i, length - i);
+    const Vector magnitude =
+        hn::IfThenElse(hn::Lt(normal, splat(kSmallestNormalHalf)), subnormal,
+                       hn::IfThenElse(hn::Gt(normal, splat(kLargestHalf)), special, normal));
+    store(hn::Or(magnitude, fromBits(hn::ShiftLeft<16>(hn::And(bits, word(0x8000))))), floats + i,
+          length - i);
   }
 }
 
@@ -55,12 +57,14 @@ void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
     const Vector rounded = roundMagnitude(hn::Abs(value));
     const auto isSubnormal = hn::Lt(rounded, splat(kSmallestNormalHalf));
     // Widening, in reverse. 2^16 has the bits of infinity, and one and a half times that those of NaN.
-    Vector normal = hn::IfThenElse(isSubnormal, hn::Mul(hn::Add(rounded, splat(kSmallestNormalHalf)), splat(0.5F)),
-                                   hn::Min(rounded, splat(0x1p16F)));
+    Vector normal =
+        hn::IfThenElse(isSubnormal, hn::Mul(hn::Add(rounded, splat(kSmallestNormalHalf)), splat(0.5F)),
+                       hn::Min(rounded, splat(0x1p16F)));
     normal = hn::IfThenElse(hn::IsNaN(value), splat(0x1.8p16F), normal);
     const auto bits = hn::Or(hn::ShiftRight<13>(hn::Sub(bitsOf(normal), word(kExponentShift))),
                              hn::And(hn::ShiftRight<16>(bitsOf(value)), word(0x8000)));
-    store(Shorts(), hn::DemoteTo(Shorts(), hn::BitCast(hn::RebindToSigned<Floats>(), bits)), halves + i, length - i);
+    store(Shorts(), hn::DemoteTo(Shorts(), hn::BitCast(hn::RebindToSigned<Floats>(), bits)), halves + i,
+          length - i);
   }
 }
 
@@ -71,7 +75,8 @@ float roundToHalves(const float* in, float* out, size_t length) {
     const Vector magnitude = hn::Abs(value);
     // Comparisons rather than Min and Max, which treat NaN differently on each instruction set.
     peak = hn::IfThenElse(hn::Gt(magnitude, peak), magnitude, peak);
-    const Vector limited = hn::IfThenElse(hn::Gt(magnitude, splat(kLargestHalf)), splat(kLargestHalf), magnitude);
+    const Vector limited =
+        hn::IfThenElse(hn::Gt(magnitude, splat(kLargestHalf)), splat(kLargestHalf), magnitude);
     store(hn::CopySignToAbs(roundMagnitude(limited), value), out + i, length - i);
   }
   return largest(peak);

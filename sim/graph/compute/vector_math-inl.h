@@ -33,7 +33,9 @@ HWY_INLINE hn::Vec<Tag> load(Tag tag, const T* in, size_t count, T padding) {
   std::copy_n(in, count, lanes.data());
   return hn::LoadU(tag, lanes.data());
 }
-HWY_INLINE Vector load(const float* in, size_t count, float padding = 0) { return load(Floats(), in, count, padding); }
+HWY_INLINE Vector load(const float* in, size_t count, float padding = 0) {
+  return load(Floats(), in, count, padding);
+}
 
 template <typename Tag, typename T>
 HWY_INLINE void store(Tag tag, hn::Vec<Tag> values, T* out, size_t count) {

@@ -32,7 +32,8 @@ class Program {
  private:
   [[nodiscard]] View viewOf(ValueId id, std::span<const View> arguments) const;
   [[nodiscard]] float runLayer(const Layer& layer, std::span<const View> arguments) const;
-  [[nodiscard]] float runSegment(const Layer& layer, const Segment& segment, std::span<const View> arguments) const;
+  [[nodiscard]] float runSegment(const Layer& layer, const Segment& segment,
+                                 std::span<const View> arguments) const;
 
   Plan plan_;
   WorkspaceLayout layout_;

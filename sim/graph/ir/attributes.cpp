@@ -31,8 +31,8 @@ bool Attributes::flag(std::string_view name, std::optional<bool> fallback) const
   if (fallback && !has(name)) return *fallback;
   const std::string value = lowerCase(trim(text(name)));
   if (value == "true" || value == "1") return true;
-  require(value == "false" || value == "0", Problem::BadModel, "Attribute '{}' holds '{}', not true or false.",
-          name, text(name));
+  require(value == "false" || value == "0", Problem::BadModel,
+          "Attribute '{}' holds '{}', not true or false.", name, text(name));
   return false;
 }
 
@@ -43,7 +43,8 @@ Dims Attributes::integers(std::string_view name, const std::optional<Dims>& fall
   return values;
 }
 
-std::string_view Attributes::choice(std::string_view name, std::initializer_list<std::string_view> allowed) const {
+std::string_view Attributes::choice(std::string_view name,
+                                    std::initializer_list<std::string_view> allowed) const {
   if (!has(name)) return *allowed.begin();
   const auto* found = std::ranges::find(allowed, lowerCase(trim(text(name))));
   require(found != allowed.end(), Problem::BadModel, "Attribute '{}' holds '{}', which is none of: {}.", name,

@@ -15,8 +15,8 @@ std::pair<std::string_view, std::string_view> takeAssignment(std::string_view& t
           "The build flags have '{}' where KEY=\"value\" is expected.", text.substr(0, text.find(' ')));
   const size_t first = key.size() + 2;
   const size_t last = text.find('"', first);
-  require(last != std::string_view::npos, Problem::BadOption, "The value of build flag {} lacks its closing quote.",
-          key);
+  require(last != std::string_view::npos, Problem::BadOption,
+          "The value of build flag {} lacks its closing quote.", key);
   const std::string_view value = text.substr(first, last - first);
   text.remove_prefix(last + 1);
   return {key, value};
@@ -61,7 +61,8 @@ BuildFlags BuildFlags::parse(std::string_view text) {
       *io->second = parsePairs(key, value);
       seen.insert(key);
     } else {
-      require(inConfig, Problem::BadOption, "Build flag {} is unknown. Compiler options go after {}.", key, kConfig);
+      require(inConfig, Problem::BadOption, "Build flag {} is unknown. Compiler options go after {}.", key,
+              kConfig);
       flags.config[std::string(key)] = value;
     }
   }

@@ -11,8 +11,8 @@ class Cursor {
 
   Bytes take(uint64_t count, std::string_view what) {
     require(count <= rest_.size(), Problem::BadContainer,
-            "The container is truncated: {} needs {} bytes at offset {}, but the input has {} in all.", what, count,
-            size_ - rest_.size(), size_);
+            "The container is truncated: {} needs {} bytes at offset {}, but the input has {} in all.", what,
+            count, size_ - rest_.size(), size_);
     return std::exchange(rest_, rest_.subspan(count)).first(count);
   }
 

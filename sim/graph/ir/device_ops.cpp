@@ -209,8 +209,8 @@ const DeviceOp* findOp(std::string_view type) {
 bool deviceAccepts(const LayerLabel& label, const Profile& profile) {
   if (label.type == "Parameter" || label.type == "Result") return true;
   const DeviceOp* op = findOp(label.type);
-  return op != nullptr &&
-         (op->always.contains(label.opset) || (profile.has(Feature::LaterOps) && op->later.contains(label.opset)));
+  return op != nullptr && (op->always.contains(label.opset) ||
+                           (profile.has(Feature::LaterOps) && op->later.contains(label.opset)));
 }
 
 Engine engineOf(std::string_view type) {

@@ -63,7 +63,9 @@ struct Model {
   std::vector<size_t> parameters;
   std::vector<size_t> results;
 
-  [[nodiscard]] const Port& port(const Source& source) const { return nodes[source.node].outputs[source.output]; }
+  [[nodiscard]] const Port& port(const Source& source) const {
+    return nodes[source.node].outputs[source.output];
+  }
 };
 
 // Runs `work`, and puts the layer's name in front of any Error that it throws.

@@ -22,7 +22,8 @@ pugi::xml_node parseNet(pugi::xml_document& document, Bytes xml) {
          1 + std::ranges::count(before, std::byte{'\n'}));
   }
   const pugi::xml_node net = document.child("net");
-  require(!net.child("layers").empty(), kBad, "The XML is not an OpenVINO IR: it has no <net> with <layers>.");
+  require(!net.child("layers").empty(), kBad,
+          "The XML is not an OpenVINO IR: it has no <net> with <layers>.");
   return net;
 }
 
@@ -37,7 +38,8 @@ LayerLabel readLabel(const pugi::xml_node& layer) {
   require(!label.type.empty(), kBad, "Layer '{}' has no type.", label.name);
   constexpr std::string_view kPrefix = "opset";
   const std::string_view version = layer.attribute("version").value();
-  if (version.starts_with(kPrefix)) label.opset = parseNumber<int>(version.substr(kPrefix.size())).value_or(0);
+  if (version.starts_with(kPrefix))
+    label.opset = parseNumber<int>(version.substr(kPrefix.size())).value_or(0);
   return label;
 }
 
@@ -158,8 +160,9 @@ class Reader {
   static TensorType readDeclaredType(const Node& node, const pugi::xml_node& port) {
     TensorType declared{readElementType(node.attributes.text("element_type")),
                         readShape(split(node.attributes.text("shape"), ','))};
-    const TensorType onPort =
-        port.attribute("precision").empty() ? TensorType{declared.element, readShape(port)} : readPortType(port);
+    const TensorType onPort = port.attribute("precision").empty()
+                                  ? TensorType{declared.element, readShape(port)}
+                                  : readPortType(port);
     require(declared == onPort, kBad, "It is declared as {}, but its port says {}.", toString(declared),
             toString(onPort));
     return declared;
@@ -170,7 +173,8 @@ class Reader {
     const int64_t size = node.attributes.integer("size");
     const auto available = static_cast<int64_t>(weights_.size());
     require(offset >= 0 && size >= 0 && offset <= available && size <= available - offset, kBad,
-            "Its {} bytes at offset {} lie outside the weights, which have {} bytes.", size, offset, available);
+            "Its {} bytes at offset {} lie outside the weights, which have {} bytes.", size, offset,
+            available);
     const TensorType& type = node.outputs[0].type;
     require(size >= type.bytes(), kBad, "It has {} bytes of weights, but {} needs {}.", size, toString(type),
             type.bytes());
@@ -187,8 +191,8 @@ class Reader {
             layerId);
     const auto& ports = from ? ports_[layer->second].outputs : ports_[layer->second].inputs;
     const auto port = ports.find(portId);
-    require(port != ports.end(), kBad, "A dangling edge {} at port {} of layer '{}', which has no such {}.", verb,
-            portId, model_.nodes[layer->second].name, from ? "output" : "input");
+    require(port != ports.end(), kBad, "A dangling edge {} at port {} of layer '{}', which has no such {}.",
+            verb, portId, model_.nodes[layer->second].name, from ? "output" : "input");
     return {layer->second, port->second};
   }
 
@@ -201,8 +205,8 @@ class Reader {
     const Dims& stated = ports_[consumer].inputShapes[input];
     const Dims& actual = model_.port(from).type.shape;
     require(stated.empty() || stated == actual, kBad,
-            "Input {} of layer '{}' has the dimensions {}, but layer '{}' gives it {}.", input, node.name, stated,
-            model_.nodes[from.node].name, actual);
+            "Input {} of layer '{}' has the dimensions {}, but layer '{}' gives it {}.", input, node.name,
+            stated, model_.nodes[from.node].name, actual);
     node.inputs[input] = from;
   }
 
@@ -227,7 +231,8 @@ class Reader {
         }
         const size_t producer = node.inputs[input].node;
         require(producer != kUnconnected, kBad, "No edge ends at input {} of layer '{}'.", input, node.name);
-        require(states[producer] != State::Open, kBad, "The edges form a cycle through layer '{}'.", node.name);
+        require(states[producer] != State::Open, kBad, "The edges form a cycle through layer '{}'.",
+                node.name);
         if (states[producer] == State::New) stack.emplace_back(producer, 0);
       }
     }

@@ -38,7 +38,9 @@ class Attention final : public Op {
     const Scratch scratch(queries * keys * sizeof(float));
     const View scores = View::dense(scratch.data(), ElementType::F32, {queries, keys});
     forEachIndex(batch, [&](const Dims& index) {
-      const auto matrix = [&](Input input) { return broadcastStack(operands[input].view, batch).select(index); };
+      const auto matrix = [&](Input input) {
+        return broadcastStack(operands[input].view, batch).select(index);
+      };
       const auto stretched = [&](Input input, int64_t columns) {
         Dims shape = batch;
         shape.append({queries, columns});
@@ -71,7 +73,8 @@ class Attention final : public Op {
   }
 
   static void applyMask(const View& mask, const View& scores) {
-    if (mask.type != ElementType::Boolean) return applyElementwise(findElementwise("Add"), scores, mask, scores);
+    if (mask.type != ElementType::Boolean)
+      return applyElementwise(findElementwise("Add"), scores, mask, scores);
     mapElements<float, 3>({scores, scores, mask}, [](const auto& arrays, int64_t length) {
       const auto [out, in, masks] = arrays;
       for (int64_t i = 0; i < length; ++i) out[i] = masks[i] != 0 ? in[i] : kMasked;
@@ -99,12 +102,14 @@ OpPointer makeAttention(const Site& site) {
     const Dims& shape = shapes.emplace_back(site.input(input).shape);
     traits.operands.push_back(input);
     if (input != Mask || site.input(Mask).element != ElementType::Boolean) site.expectSameType(input, Query);
-    expect(input > Value || shape.size() >= 2, "Input {} has the dimensions {}, and so is no matrix.", input, shape);
+    expect(input > Value || shape.size() >= 2, "Input {} has the dimensions {}, and so is no matrix.", input,
+           shape);
     if (input <= Mask) batch = broadcastShapes(batch, shape.slice(0, batchRankOf(shape)));
   }
   const auto rowsOf = [&](Input input) { return shapes[input][shapes[input].size() - 2]; };
   expect(shapes[Query].back() == shapes[Key].back() && rowsOf(Key) == rowsOf(Value),
-         "The dimensions of query {}, key {} and value {} do not match.", shapes[Query], shapes[Key], shapes[Value]);
+         "The dimensions of query {}, key {} and value {} do not match.", shapes[Query], shapes[Key],
+         shapes[Value]);
   const auto withColumns = [&](int64_t columns) {
     Dims shape = batch;
     shape.append({rowsOf(Query), columns});
@@ -112,7 +117,8 @@ OpPointer makeAttention(const Site& site) {
   };
   const bool causal = site.attributes().flag("causal", false);
   if (shapes.size() > Mask && !causal) expectStretchesTo(shapes[Mask], withColumns(rowsOf(Key)), "mask");
-  if (shapes.size() > Scale) expect(shapes[Scale].product() == 1, "Its scale {} is not one number.", shapes[Scale]);
+  if (shapes.size() > Scale)
+    expect(shapes[Scale].product() == 1, "Its scale {} is not one number.", shapes[Scale]);
   if (shapes.size() > Sink) expectStretchesTo(shapes[Sink], withColumns(1), "sink");
   site.expectResult({site.input(Query).element, withColumns(shapes[Value].back())});
   traits.wholeAxes = Dims::iota(batch.size() + 2).from(batch.size());

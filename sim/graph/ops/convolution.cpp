@@ -8,7 +8,9 @@ namespace {
 class Convolution final : public Op {
  public:
   Convolution(const Site& site, const SlidingWindow& sliding)
-      : Op({.operands = {0, 1}, .order = Order::ChannelsLast, .effort = site.input(1).shape.from(1).product()}),
+      : Op({.operands = {0, 1},
+            .order = Order::ChannelsLast,
+            .effort = site.input(1).shape.from(1).product()}),
         sliding_(sliding),
         weights_(site.input(1).shape),
         convolver_(site.isConstant(1)) {}
@@ -21,8 +23,8 @@ class Convolution final : public Op {
   void compute(std::span<const Window> operands, const Window& result) const override {
     const Dims pads = sliding_.padsBeforeWindow(operands[0].box(), result.box());
     for (int64_t item = 0; item < result.view.shape[0]; ++item) {
-      convolver_.run(operands[0].view.select({item}), operands[1].view, result.view.select({item}), sliding_.strides,
-                     sliding_.dilations, pads);
+      convolver_.run(operands[0].view.select({item}), operands[1].view, result.view.select({item}),
+                     sliding_.strides, sliding_.dilations, pads);
     }
   }
 

@@ -64,7 +64,9 @@ size_t alignInside(const Dims& first, const Dims& second, int64_t axis) {
 
 template <typename T>
 void apply(ElementLoop<T> loop, size_t inputs, const View& first, const View& second, const View& result) {
-  const auto run = [loop](const auto& arrays, int64_t length) { loop(arrays[1], arrays.back(), arrays[0], length); };
+  const auto run = [loop](const auto& arrays, int64_t length) {
+    loop(arrays[1], arrays.back(), arrays[0], length);
+  };
   if (inputs == 1) return mapElements<T, 2>({result, first}, run);
   mapElements<T, 3>({result, first, second}, run);
 }
@@ -95,10 +97,10 @@ OpPointer makeElementwise(const Site& site) {
          "The dimensions {} and {} differ, and broadcasting is off.", first, second);
   const Dims shape = rule == "pdpd" ? first : broadcastShapes(first, second);
   site.expectResult({type, shape});
-  const size_t secondAxis = rule == "pdpd"
-                                ? alignInside(first, second, site.attributes().integer("auto_broadcast.auto_broadcast_axis",
-                                                                                     site.attributes().integer("axis", -1)))
-                                : shape.size() - second.size();
+  const size_t secondAxis =
+      rule == "pdpd"
+          ? alignInside(first, second, site.attributes().integer("auto_broadcast.auto_broadcast_axis", -1))
+          : shape.size() - second.size();
   return std::make_unique<Elementwise>(op, std::vector{first, second},
                                        std::vector{shape.size() - first.size(), secondAxis});
 }

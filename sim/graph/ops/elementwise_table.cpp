@@ -15,7 +15,8 @@ namespace {
 
 template <Vector (*Function)(Vector)>
 void unary(const float* in, const float* /*second*/, float* out, size_t length) {
-  for (size_t i = 0; i < length; i += hn::Lanes(Floats())) store(Function(load(in + i, length - i)), out + i, length - i);
+  for (size_t i = 0; i < length; i += hn::Lanes(Floats()))
+    store(Function(load(in + i, length - i)), out + i, length - i);
 }
 
 template <Vector (*Function)(Vector, Vector)>
@@ -58,7 +59,9 @@ HWY_INLINE Vector add(Vector a, Vector b) { return hn::Add(a, b); }
 HWY_INLINE Vector subtract(Vector a, Vector b) { return hn::Sub(a, b); }
 HWY_INLINE Vector multiply(Vector a, Vector b) { return hn::Mul(a, b); }
 HWY_INLINE Vector divide(Vector a, Vector b) { return hn::Div(a, b); }
-HWY_INLINE Vector maximum(Vector a, Vector b) { return hn::IfThenElse(hn::Or(hn::Gt(a, b), hn::IsNaN(a)), a, b); }
+HWY_INLINE Vector maximum(Vector a, Vector b) {
+  return hn::IfThenElse(hn::Or(hn::Gt(a, b), hn::IsNaN(a)), a, b);
+}
 HWY_INLINE Vector relu(Vector x) { return hn::IfThenZeroElse(hn::Lt(x, splat(0)), x); }
 HWY_INLINE Vector squareRoot(Vector x) { return hn::Sqrt(x); }
 
@@ -75,7 +78,8 @@ HWY_INLINE Vector erfTail(Vector x) {
 HWY_INLINE Vector errorFunction(Vector x) {
   // Near zero the subtraction would cancel, and two terms of the Taylor series are exact enough.
   const Vector nearZero = hn::Mul(x, hn::MulAdd(hn::Mul(x, x), splat(-0.37612639F), splat(1.12837917F)));
-  return hn::IfThenElse(hn::Lt(hn::Abs(x), splat(0.05F)), nearZero, hn::CopySign(hn::Sub(splat(1), erfTail(x)), x));
+  return hn::IfThenElse(hn::Lt(hn::Abs(x), splat(0.05F)), nearZero,
+                        hn::CopySign(hn::Sub(splat(1), erfTail(x)), x));
 }
 
 HWY_INLINE Vector gelu(Vector x) {
@@ -85,7 +89,8 @@ HWY_INLINE Vector gelu(Vector x) {
 
 // x (1 + tanh u) / 2 equals x / (1 + exp(-2u)).
 HWY_INLINE Vector geluByTanh(Vector x) {
-  const Vector u = hn::Mul(hn::Mul(x, splat(0.79788456F)), hn::MulAdd(hn::Mul(x, x), splat(0.044715F), splat(1)));
+  const Vector u =
+      hn::Mul(hn::Mul(x, splat(0.79788456F)), hn::MulAdd(hn::Mul(x, x), splat(0.044715F), splat(1)));
   return hn::Div(x, hn::Add(splat(1), exponential(hn::Mul(u, splat(-2)))));
 }
 

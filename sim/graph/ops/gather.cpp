@@ -79,7 +79,8 @@ OpPointer makeGather(const Site& site) {
   const int64_t batches = stated < 0 ? stated + static_cast<int64_t>(indices.rank()) : stated;
   expect(batches >= 0 && batches <= std::min(axis, static_cast<int64_t>(indices.rank())) &&
              data.shape.slice(0, batches) == indices.shape.slice(0, batches),
-         "batch_dims {} does not suit data {}, indices {} and axis {}.", stated, data.shape, indices.shape, axis);
+         "batch_dims {} does not suit data {}, indices {} and axis {}.", stated, data.shape, indices.shape,
+         axis);
   Dims shape = data.shape.slice(0, axis);
   shape.append(indices.shape.from(batches));
   shape.append(data.shape.from(axis + 1));

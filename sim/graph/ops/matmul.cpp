@@ -17,7 +17,9 @@ View transposed(const View& view) { return view.permute(swapLastTwo(Dims::iota(v
 class Dense final : public Op {
  public:
   Dense(const Dims& left, bool transposesRight)
-      : Op({.operands = {0, 1}, .effort = left.back()}), depth_(left.back()), transposesRight_(transposesRight) {}
+      : Op({.operands = {0, 1}, .effort = left.back()}),
+        depth_(left.back()),
+        transposesRight_(transposesRight) {}
 
   [[nodiscard]] Box window(size_t operand, const Box& result) const override {
     const size_t last = result.shape.size() - 1;
@@ -31,7 +33,8 @@ class Dense final : public Op {
     const auto out = DenseFloats::toWrite(result.view);
     const int64_t rows = result.view.elements() / result.view.shape.back();
     const auto asImage = [rows](const DenseFloats& matrix) {
-      return transposed(View::dense(matrix.data(), ElementType::F32, {rows, matrix.view().shape.back()})).unsqueeze(1);
+      return transposed(View::dense(matrix.data(), ElementType::F32, {rows, matrix.view().shape.back()}))
+          .unsqueeze(1);
     };
     const View weights = transposesRight_ ? operands[1].view : transposed(operands[1].view);
     convolver_.run(asImage(in), weights.unsqueeze(2).unsqueeze(3), asImage(out), {1, 1}, {1, 1}, {0, 0});
@@ -56,7 +59,9 @@ struct Factor {
     if (isVector()) return view.unsqueeze(isLeft ? 0 : 1);
     return transposes ? transposed(view) : view;
   }
-  [[nodiscard]] Dims matrix() const { return asMatrices({.shape = shape, .strides = shape}).shape.from(batch().size()); }
+  [[nodiscard]] Dims matrix() const {
+    return asMatrices({.shape = shape, .strides = shape}).shape.from(batch().size());
+  }
 };
 
 // Only the stack is cut into boxes, never a matrix.

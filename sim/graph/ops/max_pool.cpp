@@ -12,13 +12,17 @@ namespace {
 class Pool : public Op {
  public:
   explicit Pool(const SlidingWindow& sliding)
-      : Op({.kind = Kind::Moves, .order = Order::ChannelsLast, .effort = sliding.kernel.product()}), sliding_(sliding) {}
+      : Op({.kind = Kind::Moves, .order = Order::ChannelsLast, .effort = sliding.kernel.product()}),
+        sliding_(sliding) {}
 
-  [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override { return sliding_.window(result); }
+  [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override {
+    return sliding_.window(result);
+  }
 
  protected:
   // For each position in the kernel, in row-major order, calls visit(outputs, inputs, first): the box
-  // of the result for which that position is not padding, what lies there, and the index in `in` of the first.
+  // of the result for which that position is not padding, what lies there, and the index in `in` of the
+  // first.
   template <typename Visit>
   void forEachTap(const Window& in, const Box& result, Visit visit) const {
     struct Tap {
@@ -34,8 +38,8 @@ class Pool : public Op {
       for (int64_t position = 0; position < sliding_.kernel[i]; ++position) {
         const int64_t offset = position * sliding_.dilations[i] - pads[i];
         const int64_t first = ceilDiv(std::max<int64_t>(-offset, 0), stride);
-        const int64_t last =
-            std::min(ceilDiv(std::max<int64_t>(in.view.shape[i + 2] - offset, 0), stride), result.shape[i + 2]);
+        const int64_t last = std::min(ceilDiv(std::max<int64_t>(in.view.shape[i + 2] - offset, 0), stride),
+                                      result.shape[i + 2]);
         if (first < last) taps[i].push_back({first, last - first, first * stride + offset});
       }
       tapCounts.append(std::ssize(taps[i]));
@@ -128,7 +132,8 @@ OpPointer makeMaxPool(const Site& site) {
   }
   const bool narrow = site.attributes().choice("index_element_type", {"i64", "i32"}) == "i32";
   site.expectResult({narrow ? ElementType::I32 : ElementType::I64, shape});
-  return std::make_unique<MaxPoolIndices>(sliding, data.shape, checkedAxis(site.attributes().integer("axis", 0), data.rank()));
+  return std::make_unique<MaxPoolIndices>(sliding, data.shape,
+                                          checkedAxis(site.attributes().integer("axis", 0), data.rank()));
 }
 
 }  // namespace zesim::sim

@@ -44,10 +44,12 @@ OpPointer makeMvn(const Site& site) {
   const auto epsilon = static_cast<float>(site.attributes().real("eps"));
   const bool divides = site.attributes().flag("normalize_variance");
   const bool inside = site.attributes().choice("eps_mode", {"inside_sqrt", "outside_sqrt"}) == "inside_sqrt";
-  return std::make_unique<Normalize>(site.axes(1, site.input(0).rank()), [=](const float* in, float* out, size_t length) {
+  return std::make_unique<Normalize>(site.axes(1, site.input(0).rank()), [=](const float* in, float* out,
+                                                                             size_t length) {
     const auto count = static_cast<float>(length);
     const float variance = center(in, out, length, sum(in, length) / count) / count;
-    if (divides) scale(out, out, length, 1 / (inside ? std::sqrt(variance + epsilon) : std::sqrt(variance) + epsilon));
+    if (divides)
+      scale(out, out, length, 1 / (inside ? std::sqrt(variance + epsilon) : std::sqrt(variance) + epsilon));
   });
 }
 

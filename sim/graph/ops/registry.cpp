@@ -34,7 +34,9 @@ constexpr auto kOps = std::to_array<Registration>({
 }  // namespace
 
 OpFactory findOpFactory(const LayerLabel& label) {
-  const auto matches = [&](const auto& row) { return row.type == label.type && row.opsets.contains(label.opset); };
+  const auto matches = [&](const auto& row) {
+    return row.type == label.type && row.opsets.contains(label.opset);
+  };
   if (std::ranges::any_of(elementwiseOps(), matches)) return makeElementwise;
   const auto* found = std::ranges::find_if(kOps, matches);
   return found == kOps.end() ? nullptr : found->make;

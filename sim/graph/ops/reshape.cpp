@@ -8,9 +8,12 @@ namespace {
 class Reshape final : public Op {
  public:
   explicit Reshape(const Site& site)
-      : Op({.kind = Kind::Reshapes, .wholeAxes = Dims::iota(site.result().rank())}), from_(site.input(0).shape) {}
+      : Op({.kind = Kind::Reshapes, .wholeAxes = Dims::iota(site.result().rank())}),
+        from_(site.input(0).shape) {}
 
-  [[nodiscard]] Box window(size_t /*operand*/, const Box& /*result*/) const override { return Box::whole(from_); }
+  [[nodiscard]] Box window(size_t /*operand*/, const Box& /*result*/) const override {
+    return Box::whole(from_);
+  }
   void compute(std::span<const Window> operands, const Window& result) const override {
     copy(operands[0].view, View::dense(result.view.data, result.view.type, from_));
   }
@@ -26,8 +29,9 @@ class ShapeOf final : public Op {
   [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override { return result; }
   void compute(std::span<const Window> /*operands*/, const Window& result) const override {
     Dims shape = shape_;
-    copy(View::dense(shape.begin(), ElementType::I64, {static_cast<int64_t>(shape.size())}).crop(result.box()),
-         result.view);
+    copy(
+        View::dense(shape.begin(), ElementType::I64, {static_cast<int64_t>(shape.size())}).crop(result.box()),
+        result.view);
   }
 
  private:
@@ -36,8 +40,8 @@ class ShapeOf final : public Op {
 
 OpPointer reshapeTo(const Site& site, const Dims& shape) {
   site.expectResult({site.input(0).element, shape});
-  expect(shape.product() == site.input(0).shape.product(), "The dimensions {} and {} hold different numbers of elements.",
-         site.input(0).shape, shape);
+  expect(shape.product() == site.input(0).shape.product(),
+         "The dimensions {} and {} hold different numbers of elements.", site.input(0).shape, shape);
   return std::make_unique<Reshape>(site);
 }
 
@@ -82,7 +86,8 @@ OpPointer makeUnsqueeze(const Site& site) {
 OpPointer makeShapeOf(const Site& site) {
   site.expectPorts(1, 1);
   const bool narrow = site.attributes().choice("output_type", {"i64", "i32"}) == "i32";
-  site.expectResult({narrow ? ElementType::I32 : ElementType::I64, {static_cast<int64_t>(site.input(0).rank())}});
+  site.expectResult(
+      {narrow ? ElementType::I32 : ElementType::I64, {static_cast<int64_t>(site.input(0).rank())}});
   return std::make_unique<ShapeOf>(site.input(0).shape);
 }
 

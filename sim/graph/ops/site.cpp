@@ -8,7 +8,8 @@ namespace zesim::sim {
 Dims Site::integers(size_t index) const {
   const auto& [type, constant] = inputs_[index];
   if (!constant) fail(Problem::NotSimulated, "zesim needs input {} to be constant.", index);
-  expect(!isFloat(type.element) && type.rank() <= 1 && type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
+  expect(!isFloat(type.element) && type.rank() <= 1 &&
+             type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
          "Input {} should be a short list of integers, but is {}.", index, toString(type));
   const std::vector<int64_t> values = readIntegers(*constant);
   return {values.begin(), values.end()};
@@ -47,8 +48,8 @@ void Site::expectSameType(size_t index, size_t other) const {
 }
 
 void Site::expectFloat(size_t index) const {
-  require(isFloat(input(index).element), Problem::NotSimulated, "zesim computes this op on floats, not on {}.",
-          nameOf(input(index).element));
+  require(isFloat(input(index).element), Problem::NotSimulated,
+          "zesim computes this op on floats, not on {}.", nameOf(input(index).element));
 }
 
 int64_t checkedAxis(int64_t axis, size_t rank) {
@@ -62,8 +63,8 @@ Dims broadcastShapes(const Dims& first, const Dims& second) {
   Dims shape = first;
   for (size_t axis = 0; axis < second.size(); ++axis) {
     int64_t& length = shape[axis + first.size() - second.size()];
-    expect(length == second[axis] || length == 1 || second[axis] == 1, "The dimensions {} and {} do not broadcast.",
-           first, second);
+    expect(length == second[axis] || length == 1 || second[axis] == 1,
+           "The dimensions {} and {} do not broadcast.", first, second);
     if (length == 1) length = second[axis];
   }
   return shape;

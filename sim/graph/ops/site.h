@@ -17,7 +17,8 @@ class Site {
     std::optional<View> constant;
   };
 
-  Site(const Node& node, size_t output, std::span<const Input> inputs) : node_(node), output_(output), inputs_(inputs) {}
+  Site(const Node& node, size_t output, std::span<const Input> inputs)
+      : node_(node), output_(output), inputs_(inputs) {}
 
   [[nodiscard]] const Node& node() const { return node_; }
   [[nodiscard]] const Attributes& attributes() const { return node_.attributes; }

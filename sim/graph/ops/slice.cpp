@@ -23,7 +23,8 @@ class Slice final : public Op {
   void compute(std::span<const Window> operands, const Window& result) const override {
     View picked = operands[0].view;
     for (size_t axis = 0; axis < steps_.size(); ++axis) {
-      if (steps_[axis] < 0) picked.data += (picked.shape[axis] - 1) * picked.strides[axis] * sizeOf(picked.type);
+      if (steps_[axis] < 0)
+        picked.data += (picked.shape[axis] - 1) * picked.strides[axis] * sizeOf(picked.type);
       picked.strides[axis] *= steps_[axis];
     }
     picked.shape = result.view.shape;

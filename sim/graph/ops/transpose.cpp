@@ -30,7 +30,8 @@ OpPointer makeTranspose(const Site& site) {
   const Dims axes = Dims::iota(data.rank());
   Dims order = site.integers(1);
   if (order.empty()) order = {std::reverse_iterator(axes.end()), std::reverse_iterator(axes.begin())};
-  expect(std::ranges::is_permutation(order, axes), "The order {} is not a permutation of {} axes.", order, axes.size());
+  expect(std::ranges::is_permutation(order, axes), "The order {} is not a permutation of {} axes.", order,
+         axes.size());
   site.expectResult({data.element, data.shape.pick(order)});
   return std::make_unique<Transpose>(order);
 }

@@ -13,15 +13,16 @@ void applyIoFlags(const BuildFlags::Side& flags, const std::string& key, Argumen
     const std::string& name = precision->second;
     const auto type = parseElementType(name);
     if (!type) {
-      fail(isUnsimulatedType(name) ? Problem::NotSimulated : Problem::BadOption, "{} cannot have the precision {}.",
-           toString(argument), name);
+      fail(isUnsimulatedType(name) ? Problem::NotSimulated : Problem::BadOption,
+           "{} cannot have the precision {}.", toString(argument), name);
     }
     argument.type.element = *type;
   }
   if (const auto layout = flags.layouts.find(key); layout != flags.layouts.end()) {
     const std::string& name = layout->second;
     require(std::ranges::count(kPermutedLayouts, name) == 0, Problem::NotSimulated,
-            "{} is given the layout {}, but zesim keeps arguments in the model's order.", toString(argument), name);
+            "{} is given the layout {}, but zesim keeps arguments in the model's order.", toString(argument),
+            name);
     require(std::ranges::count(kRowMajorLayouts, name) > 0 || name.find_first_of("?.") != std::string::npos,
             Problem::BadOption, "{} cannot have the layout {}.", toString(argument), name);
   }
@@ -30,7 +31,8 @@ void applyIoFlags(const BuildFlags::Side& flags, const std::string& key, Argumen
 // Rule S1.
 bool isNamedIn(const std::vector<std::string>& list, const Argument& argument) {
   return std::ranges::any_of(list, [&](const std::string& name) {
-    return name == argument.name || name == argument.friendlyName || std::ranges::count(argument.tensorNames, name) > 0;
+    return name == argument.name || name == argument.friendlyName ||
+           std::ranges::count(argument.tensorNames, name) > 0;
   });
 }
 
@@ -43,7 +45,8 @@ std::vector<Argument> findArguments(const Model& model, const CompileOptions& op
     const Port& port = model.port(source);
     // An output takes the name of the layer that makes it.
     Argument argument{.isInput = isInput,
-                      .name = producer.outputs.size() > 1 ? fmt::format("{}.{}", producer.name, source.output) : producer.name,
+                      .name = producer.outputs.size() > 1 ? fmt::format("{}.{}", producer.name, source.output)
+                                                          : producer.name,
                       .friendlyName = node.name,
                       .tensorNames = node.resultNames.empty() ? port.names : node.resultNames,
                       .type = port.type,
@@ -69,7 +72,8 @@ std::vector<Argument> findArguments(const Model& model, const CompileOptions& op
 std::string toString(const Argument& argument) {
   // Programs know an output by its tensor's name, and hardly by that of the layer before it.
   const bool byTensor = !argument.isInput && !argument.tensorNames.empty();
-  return fmt::format("{} '{}'", argument.isInput ? "Input" : "Output", byTensor ? argument.tensorNames[0] : argument.name);
+  return fmt::format("{} '{}'", argument.isInput ? "Input" : "Output",
+                     byTensor ? argument.tensorNames[0] : argument.name);
 }
 
 }  // namespace zesim::sim

@@ -11,8 +11,8 @@ struct Argument {
   std::string name;
   std::string friendlyName;
   std::vector<std::string> tensorNames;
-  TensorType type;         // in the caller's memory
-  ElementType modelType;   // differs only if the I/O build flags say so
+  TensorType type;        // in the caller's memory
+  ElementType modelType;  // differs only if the I/O build flags say so
   bool acceptsStrides = false;
   Source source{};  // the Parameter's port, or the one that feeds the Result
 };

@@ -40,6 +40,8 @@ struct Dataflow {
 };
 
 // Activations are kept as f32 whatever their declared width, since oneDNN and the vector loops want that.
-constexpr ElementType storageFor(ElementType declared) { return isFloat(declared) ? ElementType::F32 : declared; }
+constexpr ElementType storageFor(ElementType declared) {
+  return isFloat(declared) ? ElementType::F32 : declared;
+}
 
 }  // namespace zesim::sim

@@ -12,7 +12,9 @@ namespace {
 constexpr int64_t kBaseAllowance = int64_t{256} << 20;
 constexpr int64_t kAllowancePerWeightByte = 16;
 
-bool isOp(const Node& node) { return node.type != "Parameter" && node.type != "Result" && node.type != "Const"; }
+bool isOp(const Node& node) {
+  return node.type != "Parameter" && node.type != "Result" && node.type != "Const";
+}
 
 void requireKnownOps(const Model& model) {
   std::map<std::string, std::vector<const Node*>> missing;
@@ -39,7 +41,8 @@ class Folder {
       for (const Port& port : node.outputs) flow_.tensors.push_back({port.type});
       if (node.type == "Const") {
         const TensorType& type = node.outputs[0].type;
-        flow_.tensors.back().constant = {View::dense(const_cast<std::byte*>(node.data.data()), type.element, type.shape)};
+        flow_.tensors.back().constant = {
+            View::dense(const_cast<std::byte*>(node.data.data()), type.element, type.shape)};
       }
       if (isOp(node)) atLayer(node, [&] { addOps(node, firstTensors_[position]); });
     }
@@ -49,7 +52,9 @@ class Folder {
   }
 
  private:
-  [[nodiscard]] TensorId tensorAt(const Source& source) const { return firstTensors_[source.node] + source.output; }
+  [[nodiscard]] TensorId tensorAt(const Source& source) const {
+    return firstTensors_[source.node] + source.output;
+  }
 
   void addOps(const Node& node, TensorId firstResult) {
     expect(!node.outputs.empty(), "It has no output.");
@@ -60,7 +65,8 @@ class Folder {
     }
     for (size_t output = 0; output < node.outputs.size(); ++output) {
       Step step{&node, findOpFactory(node)(Site(node, output, inputs)), {}, firstResult + output};
-      for (const size_t input : step.op->traits().operands) step.operands.push_back(tensorAt(node.inputs[input]));
+      for (const size_t input : step.op->traits().operands)
+        step.operands.push_back(tensorAt(node.inputs[input]));
       Tensor& result = flow_.tensors[step.result];
       result.constant = evaluate(step, result.type);
       if (!result.constant) flow_.steps.push_back(std::move(step));
@@ -76,7 +82,8 @@ class Folder {
     }
     const Op::Kind kind = step.op->traits().kind;
     if (kind == Op::Kind::Keeps || kind == Op::Kind::Reshapes) {
-      return Constant{View::dense(operands[0].view.data, operands[0].view.type, type.shape), operands[0].owner};
+      return Constant{View::dense(operands[0].view.data, operands[0].view.type, type.shape),
+                      operands[0].owner};
     }
     if (type.bytes() > allowance_) return std::nullopt;
     allowance_ -= type.bytes();

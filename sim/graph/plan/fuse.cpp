@@ -11,7 +11,10 @@ constexpr size_t kNone = SIZE_MAX;
 class Fuser {
  public:
   Fuser(const Dataflow& flow, const std::vector<std::string>& higherPrecision)
-      : flow_(flow), higherPrecision_(higherPrecision), uses_(flow.tensors.size()), producers_(flow.tensors.size(), kNone) {
+      : flow_(flow),
+        higherPrecision_(higherPrecision),
+        uses_(flow.tensors.size()),
+        producers_(flow.tensors.size(), kNone) {
     for (const TensorId id : flow.arguments) ++uses_[id];
     for (const Step& step : flow.steps) {
       for (const TensorId id : step.operands) ++uses_[id];
@@ -48,7 +51,8 @@ class Fuser {
     if (type == "ReLU") return Stage::Activation;
     const bool perChannel = std::ranges::any_of(step.operands, [&](TensorId id) {
       const Tensor& tensor = flow_.tensors[id];
-      return tensor.constant && std::ranges::count_if(tensor.type.shape, [](int64_t length) { return length > 1; }) <= 1;
+      return tensor.constant &&
+             std::ranges::count_if(tensor.type.shape, [](int64_t length) { return length > 1; }) <= 1;
     });
     if (perChannel && type == "Multiply") return Stage::Scale;
     return perChannel && type == "Add" ? Stage::Bias : Stage::Sum;

@@ -14,13 +14,32 @@ constexpr std::string_view kSerializer = "NPU_MODEL_SERIALIZER_VERSION";
 // An old name of NPU_TILES, which the compiler takes but does not list.
 constexpr std::string_view kDpuGroups = "NPU_DPU_GROUPS";
 
-constexpr auto kOptions = std::to_array<std::string_view>({
-    "PERFORMANCE_HINT", "PERFORMANCE_HINT_NUM_REQUESTS", "INFERENCE_PRECISION_HINT", "EXECUTION_MODE_HINT",
-    "PERF_COUNT", "LOG_LEVEL", "DEVICE_ID", "COMPILATION_NUM_THREADS", "NPU_PLATFORM", "NPU_COMPILER_TYPE",
-    "NPU_BATCH_MODE", "NPU_COMPILATION_MODE", "NPU_COMPILATION_MODE_PARAMS", "NPU_BACKEND_COMPILATION_PARAMS",
-    "NPU_TILES", "NPU_MAX_TILES", "NPU_STEPPING", "NPU_DMA_ENGINES", "NPU_DYNAMIC_SHAPE_TO_STATIC",
-    "NPU_COMPILER_DYNAMIC_QUANTIZATION", "NPU_BATCH_COMPILER_MODE_SETTINGS", "NPU_QDQ_OPTIMIZATION",
-    "NPU_QDQ_OPTIMIZATION_AGGRESSIVE", "NPU_TURBO", kSerializer, kStrides});
+constexpr auto kOptions = std::to_array<std::string_view>({"PERFORMANCE_HINT",
+                                                           "PERFORMANCE_HINT_NUM_REQUESTS",
+                                                           "INFERENCE_PRECISION_HINT",
+                                                           "EXECUTION_MODE_HINT",
+                                                           "PERF_COUNT",
+                                                           "LOG_LEVEL",
+                                                           "DEVICE_ID",
+                                                           "COMPILATION_NUM_THREADS",
+                                                           "NPU_PLATFORM",
+                                                           "NPU_COMPILER_TYPE",
+                                                           "NPU_BATCH_MODE",
+                                                           "NPU_COMPILATION_MODE",
+                                                           "NPU_COMPILATION_MODE_PARAMS",
+                                                           "NPU_BACKEND_COMPILATION_PARAMS",
+                                                           "NPU_TILES",
+                                                           "NPU_MAX_TILES",
+                                                           "NPU_STEPPING",
+                                                           "NPU_DMA_ENGINES",
+                                                           "NPU_DYNAMIC_SHAPE_TO_STATIC",
+                                                           "NPU_COMPILER_DYNAMIC_QUANTIZATION",
+                                                           "NPU_BATCH_COMPILER_MODE_SETTINGS",
+                                                           "NPU_QDQ_OPTIMIZATION",
+                                                           "NPU_QDQ_OPTIMIZATION_AGGRESSIVE",
+                                                           "NPU_TURBO",
+                                                           kSerializer,
+                                                           kStrides});
 
 // The value of one of the space-separated NAME=VALUE pairs in NPU_COMPILATION_MODE_PARAMS.
 std::string modeParameter(const BuildFlags& flags, std::string_view name) {
@@ -35,7 +54,8 @@ int tileOption(const BuildFlags& flags, std::string_view key) {
   const std::string_view text = flags.option(key);
   if (text.empty()) return 0;
   const int count = parseNumber<int>(text).value_or(0);
-  require(count > 0 || count == -1, Problem::BadOption, "{} must be a positive number or -1, not '{}'.", key, text);
+  require(count > 0 || count == -1, Problem::BadOption, "{} must be a positive number or -1, not '{}'.", key,
+          text);
   return std::max(count, 0);
 }
 
@@ -51,8 +71,8 @@ int chooseClusters(const BuildFlags& flags, const DeviceProfile& device) {
 void checkOption(const Profile& profile, std::string_view key, std::string_view value) {
   require(key != kSerializer || value != "NO_WEIGHTS_COPY", Problem::NotSimulated,
           "zesim reads only the container of {}=\"ALL_WEIGHTS_COPY\".", kSerializer);
-  require(supportsOption(profile, key, value), Problem::BadOption, "The compiler of {} does not take {}=\"{}\".",
-          toString(profile), key, value);
+  require(supportsOption(profile, key, value), Problem::BadOption,
+          "The compiler of {} does not take {}=\"{}\".", toString(profile), key, value);
 }
 
 }  // namespace

@@ -21,7 +21,9 @@ Constant roundedConstant(const Constant& constant) {
 
 class Placer {
  public:
-  Placer(const Dataflow& flow, std::vector<Argument> arguments) : flow_(flow) { plan_.arguments = std::move(arguments); }
+  Placer(const Dataflow& flow, std::vector<Argument> arguments) : flow_(flow) {
+    plan_.arguments = std::move(arguments);
+  }
 
   Plan place(const std::vector<Fusion>& fusions) {
     for (size_t i = 0; i < plan_.arguments.size(); ++i) {
@@ -51,7 +53,8 @@ class Placer {
     const Value source = plan_.values[from];
     const ValueId result = addBuffer({type, source.shape}, source.order);
     const LayerLabel label{plan_.arguments[source.index].name, "Convert", 1};
-    plan_.layers.push_back({{{label, makeCopy(Op::Kind::Moves, Op::Order::LikeOperands), {from}}}, result, rounds});
+    plan_.layers.push_back(
+        {{{label, makeCopy(Op::Kind::Moves, Op::Order::LikeOperands), {from}}}, result, rounds});
     return result;
   }
 
@@ -66,7 +69,8 @@ class Placer {
   void addOutput(size_t index) {
     ValueId value = valueOf(flow_.arguments[index], false);
     // Outputs may share memory with inputs, so every input is read before any output is written.
-    if (plan_.values[value].home == Value::Home::Argument) value = addCopy(value, plan_.values[value].type, false);
+    if (plan_.values[value].home == Value::Home::Argument)
+      value = addCopy(value, plan_.values[value].type, false);
     plan_.outputs.push_back(value);
   }
 
@@ -76,9 +80,10 @@ class Placer {
     const auto& [type, constant] = flow_.tensors[id];
     ValueId value = 0;
     if (constant) {
-      const Constant& stored =
-          plan_.constants.emplace_back(precise || !isFloat(type.element) ? *constant : roundedConstant(*constant));
-      value = add({Value::Home::Constant, plan_.constants.size() - 1, stored.view.type, type.shape, Dims::iota(type.rank())});
+      const Constant& stored = plan_.constants.emplace_back(
+          precise || !isFloat(type.element) ? *constant : roundedConstant(*constant));
+      value = add({Value::Home::Constant, plan_.constants.size() - 1, stored.view.type, type.shape,
+                   Dims::iota(type.rank())});
     } else {
       value = values_.at({id, true});
       const Value& input = plan_.values[value];
@@ -103,7 +108,8 @@ class Placer {
       if (operand.home == Value::Home::Constant || operand.shape.size() != shape.size()) continue;
       if (largest == nullptr || operand.shape.product() > largest->shape.product()) largest = &operand;
     }
-    return wanted == Op::Order::LikeOperands && largest != nullptr ? largest->order : Dims::iota(shape.size());
+    return wanted == Op::Order::LikeOperands && largest != nullptr ? largest->order
+                                                                   : Dims::iota(shape.size());
   }
 
   // The operand itself, seen as the result, if the op needs no work.
@@ -130,7 +136,8 @@ class Placer {
       }
       values_[{step->result, true}] = layer.result;
     }
-    layer.rounds = isFloat(type.element) && !fusion.higherPrecision && layer.head().op->traits().kind == Op::Kind::Computes;
+    layer.rounds = isFloat(type.element) && !fusion.higherPrecision &&
+                   layer.head().op->traits().kind == Op::Kind::Computes;
     plan_.layers.push_back(std::move(layer));
   }
 

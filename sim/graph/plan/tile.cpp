@@ -16,7 +16,8 @@ std::optional<size_t> chooseAxis(const Op& op, const Dims& shape, int clusters) 
 
 Segment makeSegment(const Layer& layer, int cluster, const Box& result) {
   Segment segment{cluster, result};
-  for (size_t i = 0; i < layer.head().operands.size(); ++i) segment.windows.push_back(layer.head().op->window(i, result));
+  for (size_t i = 0; i < layer.head().operands.size(); ++i)
+    segment.windows.push_back(layer.head().op->window(i, result));
   return segment;
 }
 
@@ -35,7 +36,8 @@ void tile(Plan& plan) {
     const int64_t count = std::min<int64_t>(plan.clusters, shape[*axis]);
     for (int64_t cluster = 0, first = 0; cluster < count; ++cluster) {
       const int64_t length = ceilDiv(shape[*axis] - first, count - cluster);
-      piece.segments.push_back(makeSegment(layer, static_cast<int>(cluster), piece.result.along(*axis, first, length)));
+      piece.segments.push_back(
+          makeSegment(layer, static_cast<int>(cluster), piece.result.along(*axis, first, length)));
       first += length;
     }
   }

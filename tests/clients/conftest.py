@@ -1,0 +1,63 @@
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+
+
+@dataclass
+class Outcome:
+    status: int
+    stdout: str
+    stderr: str
+    report: dict | None
+
+    def rules(self, *severities):
+        wanted = severities or ("error", "warning")
+        return [finding["rule"] for finding in self.report["findings"] if finding["severity"] in wanted]
+
+
+class Zesim:
+    """The command under test."""
+
+    def __init__(self, folder):
+        self.path = Path(os.environ.get("ZESIM_COMMAND", HERE.parents[1] / "build/release/bin/zesim"))
+        self.report = folder / "report.json"
+
+    def __call__(self, *arguments, env=None, **options):
+        done = subprocess.run(
+            [self.path, *map(str, arguments)],
+            env=os.environ | (env or {}),
+            capture_output=True,
+            text=True,
+            timeout=900,
+            **options,
+        )
+        text = self.report.read_text() if self.report.exists() else ""
+        return Outcome(done.returncode, done.stdout, done.stderr, json.loads(text) if text else None)
+
+    def run(self, *arguments, **options):
+        return self("run", "--report", self.report, *arguments, **options)
+
+    def run_program(self, name, *arguments, options=(), openvino=None):
+        """Runs a script from programs/, with an older OpenVINO in front of the newest if one is named."""
+        folders = [HERE] + ([Path(sys.prefix) / f"openvino-{openvino}"] if openvino else [])
+        command = [sys.executable, HERE / "programs" / name, *arguments]
+        return self.run(*options, "--", *command, env={"PYTHONPATH": os.pathsep.join(map(str, folders))})
+
+
+@pytest.fixture
+def zesim(tmp_path):
+    return Zesim(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def core():
+    import openvino
+
+    return openvino.Core()

@@ -1,0 +1,135 @@
+#include <sys/mman.h>
+
+#include "tests/contract/npu.h"
+
+namespace zesim::test {
+namespace {
+
+class Memory : public Npu {
+ protected:
+  ze_result_t sizeAt(const void* address, size_t& size) {
+    return ze.zeMemGetAddressRange(context, address, nullptr, &size);
+  }
+  static std::byte* mapPages(size_t count) {
+    return static_cast<std::byte*>(
+        mmap(nullptr, count * 4096, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+  }
+  ze_command_list_handle_t listThatCopies(void* to, const void* from, size_t size) {
+    ze_command_list_handle_t list = newList();
+    must(ze.zeCommandListAppendMemoryCopy(list, to, from, size, nullptr, 0, nullptr));
+    return list;
+  }
+};
+
+TEST_F(Memory, M1_M2_SizeAndAlignmentAreChecked) {
+  const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
+  void* memory = nullptr;
+  EXPECT_GIVES(UNSUPPORTED_SIZE, ze.zeMemAllocHost(context, &descriptor, 0, 0, &memory));
+  EXPECT_GIVES(UNSUPPORTED_ALIGNMENT, ze.zeMemAllocHost(context, &descriptor, 8, 3, &memory));
+  EXPECT_GIVES(OUT_OF_HOST_MEMORY, ze.zeMemAllocHost(context, &descriptor, SIZE_MAX, 0, &memory));
+  EXPECT_EQ(reinterpret_cast<uintptr_t>(allocateBytes(1)) % 4096, 0);
+}
+
+TEST_F(Memory, StartsZeroedEvenWhereUsedMemoryWas) {
+  const auto used = allocate(100);
+  std::ranges::fill(used, -1);
+  must(ze.zeMemFree(context, used.data()));
+  EXPECT_THAT(allocate(100), ::testing::Each(0));
+}
+
+TEST_F(Memory, M3_M4_M5_M6_AnAllocationIsExactlyItsBytes) {
+  const auto memory = allocate<char>(100);
+  ze_memory_allocation_properties_t properties{ZE_STRUCTURE_TYPE_MEMORY_ALLOCATION_PROPERTIES};
+  EXPECT_GIVES(NOT_AVAILABLE, ze.zeMemGetAllocProperties(context, memory.data() + 100, &properties, nullptr));
+  EXPECT_EQ(properties.pageSize, 0);
+  EXPECT_OK(ze.zeMemGetAllocProperties(context, &memory[99], &properties, nullptr));
+  EXPECT_EQ(properties.type, ZE_MEMORY_TYPE_HOST);
+  EXPECT_EQ(properties.pageSize, 4096);
+  EXPECT_GIVES(INVALID_ARGUMENT, ze.zeMemFree(context, &memory[1]));
+  EXPECT_OK(ze.zeMemFree(context, memory.data()));
+  EXPECT_GIVES(INVALID_ARGUMENT, ze.zeMemFree(context, memory.data()));
+}
+
+TEST_F(Memory, M10_M11_AnImportWidensToWholePages) {
+  std::byte* pages = mapPages(3);
+  size_t size = 0;
+  EXPECT_GIVES(INVALID_NULL_POINTER, import(nullptr, 1));
+  EXPECT_GIVES(UNSUPPORTED_SIZE, import(pages, 0));
+  EXPECT_OK(import(pages + 4000, 100));
+  EXPECT_OK(sizeAt(pages, size));
+  EXPECT_EQ(size, 8192);
+  EXPECT_GIVES(INVALID_ARGUMENT, import(pages + 8191, 1));
+  EXPECT_OK(ze.zeMemFree(context, pages + 5000));
+  EXPECT_GIVES(NOT_AVAILABLE, sizeAt(pages, size));
+}
+
+TEST_F(Memory, AJobDoesNotTouchAnImportThatWasUnmapped) {
+  std::byte* page = mapPages(1);
+  must(import(page, 4096));
+  ze_command_list_handle_t list = listThatCopies(page, counting(2).data(), 8);
+  EXPECT_OK(execute(list));
+  EXPECT_EQ(page[4], std::byte{1});
+  munmap(page, 4096);
+  EXPECT_GIVES(DEVICE_LOST, execute(list));
+  EXPECT_THAT(findings(), onlyFinding("import-unmapped"));
+}
+
+TEST_F(Memory, L4_L5_ACopyIsCheckedAtItsStartAndReportedAtItsEnd) {
+  const auto to = allocate(3);
+  int32_t ordinary = 0;
+  EXPECT_GIVES(UNINITIALIZED,
+               ze.zeCommandListAppendMemoryCopy(newList(), to.data(), &ordinary, 4, nullptr, 0, nullptr));
+  EXPECT_GIVES(DEVICE_LOST, execute(listThatCopies(to.data(), counting(4).data(), 13)));
+  EXPECT_THAT(findings(), onlyFinding("copy-outside-allocation"));
+  EXPECT_THAT(to, ElementsAre(0, 0, 0));
+  EXPECT_OK(execute(listThatCopies(to.data(), counting(4).data(), 12)));
+  EXPECT_THAT(to, ElementsAre(0, 1, 2));
+}
+
+TEST_F(Memory, L6_L7_AFillRepeatsItsPattern) {
+  const auto memory = allocate<char>(8);
+  ze_command_list_handle_t list = newList();
+  const auto fill = [&](void* to, size_t patternSize, size_t size) {
+    return ze.zeCommandListAppendMemoryFill(list, to, "abc", patternSize, size, nullptr, 0, nullptr);
+  };
+  EXPECT_GIVES(INVALID_SIZE, fill(memory.data(), 3, 6));
+  EXPECT_GIVES(OUT_OF_DEVICE_MEMORY, fill(&list, 2, 2));
+  EXPECT_GIVES(UNINITIALIZED, fill(memory.data(), 2, 9));
+  EXPECT_OK(fill(memory.data(), 2, 7));
+  EXPECT_OK(execute(list));
+  EXPECT_STREQ(memory.data(), "abababa");
+}
+
+TEST_F(Memory, L8_ARegionCopyMovesRows) {
+  const auto to = allocate(4);
+  const auto from = counting(12);
+  ze_command_list_handle_t list = newList();
+  const auto copy = [&](ze_copy_region_t source, uint32_t slicePitch) {
+    const ze_copy_region_t destination{0, 0, 0, 8, 2, 1};
+    return ze.zeCommandListAppendMemoryCopyRegion(list, to.data(), &destination, 8, 0, from.data(), &source,
+                                                  16, slicePitch, nullptr, 0, nullptr);
+  };
+  EXPECT_GIVES(INVALID_SIZE, copy({4, 1, 0, 8, 1, 1}, 0));
+  EXPECT_GIVES(UNSUPPORTED_FEATURE, copy({4, 1, 0, 8, 2, 1}, 48));
+  EXPECT_OK(copy({4, 1, 0, 8, 2, 1}, 0));
+  EXPECT_OK(execute(list));
+  EXPECT_THAT(to, ElementsAre(5, 6, 9, 10));
+}
+
+TEST_F(Memory, L9_T1_ATimestampLiesBetweenTwoReadingsOfTheClock) {
+  const auto stamp = allocate<uint64_t>(1);
+  uint64_t host = 0;
+  uint64_t before = 0;
+  uint64_t after = 0;
+  ze_command_list_handle_t list = newList();
+  EXPECT_GIVES(OUT_OF_DEVICE_MEMORY,
+               ze.zeCommandListAppendWriteGlobalTimestamp(list, &host, nullptr, 0, nullptr));
+  EXPECT_OK(ze.zeCommandListAppendWriteGlobalTimestamp(list, stamp.data(), nullptr, 0, nullptr));
+  must(ze.zeDeviceGetGlobalTimestamps(device, &host, &before));
+  EXPECT_OK(execute(list));
+  must(ze.zeDeviceGetGlobalTimestamps(device, &host, &after));
+  EXPECT_THAT(stamp[0], AllOf(::testing::Ge(before), ::testing::Le(after)));
+}
+
+}  // namespace
+}  // namespace zesim::test

@@ -1,0 +1,140 @@
+#include <thread>
+
+#include "tests/contract/npu.h"
+
+namespace zesim::test {
+namespace {
+
+class Queue : public Npu {
+ protected:
+  Queue() { cells[0] = 7; }
+
+  // Copies cell `from` into the next.
+  ze_result_t appendStep(ze_command_list_handle_t list, size_t from, ze_event_handle_t signal = nullptr,
+                         ze_event_handle_t wait = nullptr) {
+    return ze.zeCommandListAppendMemoryCopy(list, &cells[from + 1], &cells[from], 4, signal,
+                                            wait == nullptr ? 0 : 1, &wait);
+  }
+  ze_command_list_handle_t step(size_t from, ze_event_handle_t signal = nullptr,
+                                ze_event_handle_t wait = nullptr) {
+    ze_command_list_handle_t list = newList();
+    must(appendStep(list, from, signal, wait));
+    return list;
+  }
+
+  std::span<int32_t> cells = allocate(3);
+  ze_fence_handle_t fence = newFence();
+};
+
+TEST_F(Queue, AJobRunsAtItsWaitOnWhatMemoryHoldsThen) {
+  EXPECT_OK(submit(step(0), fence));
+  EXPECT_THAT(cells, ElementsAre(7, 0, 0));
+  cells[0] = 8;
+  EXPECT_OK(ze.zeFenceQueryStatus(fence));
+  EXPECT_THAT(cells, ElementsAre(8, 8, 0));
+}
+
+TEST_F(Queue, Q8_AWaitRunsEarlierJobsButNoLaterOnes) {
+  EXPECT_OK(ze.zeCommandQueueSynchronize(queue, 0));
+  must(submit(step(0), fence));
+  must(submit(step(1)));
+  EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 0));
+  EXPECT_OK(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 7));
+}
+
+TEST_F(Queue, Q7_ASynchronousQueueRunsAtOnce) {
+  queue = newQueue(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS);
+  EXPECT_OK(submit(step(0)));
+  EXPECT_EQ(cells[1], 7);
+}
+
+TEST_F(Queue, Q3_Q4_Q5_Q6_SubmissionIsChecked) {
+  ze_command_list_handle_t list = step(0);
+  EXPECT_GIVES(INVALID_SIZE, ze.zeCommandQueueExecuteCommandLists(queue, 0, &list, nullptr));
+  EXPECT_GIVES(UNINITIALIZED, ze.zeCommandQueueExecuteCommandLists(queue, 1, &list, nullptr));
+  EXPECT_OK(submit(newList(), fence));
+  EXPECT_OK(ze.zeFenceQueryStatus(fence));
+  queue = newQueue();
+  EXPECT_GIVES(INVALID_SYNCHRONIZATION_OBJECT, submit(list, fence));
+  EXPECT_OK(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
+  EXPECT_EQ(cells[1], 7);
+}
+
+TEST_F(Queue, L1_L2_L3_AClosedListTakesNothingUntilItIsReset) {
+  ze_command_list_handle_t list = step(0);
+  EXPECT_GIVES(INVALID_SIZE,
+               graphs->pfnAppendGraphInitialize(list, compile(addition()), nullptr, 1, nullptr));
+  must(ze.zeCommandListClose(list));
+  EXPECT_GIVES(NOT_AVAILABLE, appendStep(list, 1));
+  EXPECT_OK(ze.zeCommandListReset(list));
+  EXPECT_OK(execute(list));
+  EXPECT_EQ(cells[1], 0);
+}
+
+TEST_F(Queue, F2_E3_WaitingForNothingEndsAtOnce) {
+  EXPECT_NOT_READY(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+  EXPECT_NOT_READY(ze.zeEventHostSynchronize(newEvent(), UINT64_MAX));
+}
+
+TEST_F(Queue, AnEventOrdersJobsAcrossQueues) {
+  ze_event_handle_t event = newEvent();
+  must(submit(step(1, nullptr, event), fence));
+  EXPECT_NOT_READY(ze.zeFenceHostSynchronize(fence, 1000));
+  queue = newQueue();
+  must(submit(step(0, event)));
+  EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 7));
+}
+
+TEST_F(Queue, AnEventWaitRunsItsJobOnlyUpToTheSignal) {
+  ze_event_handle_t event = newEvent();
+  ze_command_list_handle_t list = step(0, event);
+  must(appendStep(list, 1));
+  must(ze.zeCommandListAppendEventReset(list, event));
+  must(submit(list));
+  EXPECT_OK(ze.zeEventHostSynchronize(event, UINT64_MAX));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 0));
+  EXPECT_NOT_READY(ze.zeEventQueryStatus(event));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 7));
+}
+
+TEST_F(Queue, AnotherThreadCanReleaseAJob) {
+  ze_event_handle_t event = newEvent();
+  must(submit(step(0, nullptr, event), fence));
+  const std::jthread other([&] { ze.zeEventHostSignal(event); });
+  EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+  EXPECT_EQ(cells[1], 7);
+}
+
+TEST_F(Queue, TwoQueuesThatWaitForEachOtherTimeOut) {
+  ze_event_handle_t first = newEvent();
+  ze_event_handle_t second = newEvent();
+  ze_command_list_handle_t list = step(0, first, second);
+  must(submit(list, fence));
+  queue = newQueue();
+  must(submit(step(1, second, first)));
+  EXPECT_NOT_READY(ze.zeFenceHostSynchronize(fence, 1000));
+  must(ze.zeEventHostSignal(second));
+  EXPECT_OK(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
+  EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+}
+
+TEST_F(Queue, L10_L11_L12_AnImmediateListWaitsForItsEarlierWork) {
+  if (ze.zeCommandListHostSynchronize == nullptr) GTEST_SKIP() << "This loader cannot wait for a list.";
+  const ze_command_queue_desc_t descriptor{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
+  ze_command_list_handle_t list = nullptr;
+  must(ze.zeCommandListCreateImmediate(context, device, &descriptor, &list));
+  EXPECT_GIVES(UNINITIALIZED, appendStep(list, 0, newEvent()));
+  EXPECT_GIVES(UNINITIALIZED, ze.zeCommandListClose(list));
+  EXPECT_OK(appendStep(list, 0));
+  EXPECT_OK(appendStep(list, 1));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 0));
+  EXPECT_OK(ze.zeCommandListHostSynchronize(list, UINT64_MAX));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 7));
+  EXPECT_GIVES(UNINITIALIZED, ze.zeCommandListHostSynchronize(newList(), 0));
+}
+
+}  // namespace
+}  // namespace zesim::test
