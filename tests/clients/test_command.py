@@ -73,7 +73,8 @@ def test_every_process_counts_even_if_it_is_killed(zesim):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
 def test_a_signal_reaches_the_command(zesim, number):
-    program = f"import signal, sys, time; signal.signal({number}, lambda *_: sys.exit(9)); print(flush=True); time.sleep(60)"
+    handler = f"signal.signal({number}, lambda *_: sys.exit(9))"
+    program = f"import signal, sys, time; {handler}; print(flush=True); time.sleep(60)"
     with subprocess.Popen(
         [zesim.path, "run", "--", sys.executable, "-c", program], stdout=subprocess.PIPE
     ) as process:
