@@ -40,7 +40,7 @@ def resnet(depth):
 
 
 def picture():
-    """Patches and waves under some noise: pure noise would leave most of a trained network's features idle."""
+    """Patches and waves, since pure noise would leave most of a trained network's features idle."""
     random = np.random.default_rng(0)
     patches = np.kron(random.normal(size=(1, 3, 7, 7)), np.ones((32, 32)))
     waves = np.sin(np.add.outer(np.arange(224) / 3, np.arange(224) / 7))

@@ -1,4 +1,4 @@
-"""One generator for each op. It draws shapes and attributes from a Case, and returns the outputs to compare."""
+"""One generator for each op. It draws shapes and attributes from a Case, and returns the outputs."""
 
 import numpy as np
 import openvino as ov
