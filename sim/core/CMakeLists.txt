@@ -1,5 +1,5 @@
 add_library(zesim_core STATIC
-  dims.cpp element_type.cpp findings.cpp journal.cpp pages.cpp parallel.cpp process_mutex.cpp
+  dims.cpp element_type.cpp files.cpp findings.cpp journal.cpp pages.cpp parallel.cpp process_mutex.cpp
   profile.cpp rules.cpp settings.cpp text.cpp view.cpp)
 target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(zesim_core PUBLIC fmt::fmt Threads::Threads

@@ -23,11 +23,15 @@ enum class Problem {
 
 class Error : public std::runtime_error {
  public:
-  Error(Problem problem, const std::string& message) : std::runtime_error(message), problem_(problem) {}
+  Error(Problem problem, const std::string& message, std::string compilerLog = {})
+      : std::runtime_error(message), problem_(problem), compilerLog_(std::move(compilerLog)) {}
   [[nodiscard]] Problem problem() const { return problem_; }
+  // What Intel's compiler would log, word for word. It comes first in the build log.
+  [[nodiscard]] const std::string& compilerLog() const { return compilerLog_; }
 
  private:
   Problem problem_;
+  std::string compilerLog_;
 };
 
 template <typename... Args>

@@ -11,33 +11,10 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "sim/core/files.h"
 #include "sim/core/text.h"
 
 namespace zesim::sim {
-namespace {
-
-// Files are opened for one use each, since the host program may close descriptors that it does not know.
-class File {
- public:
-  File(const std::filesystem::path& path, int flags)
-      : path_(path), descriptor_(::open(path.c_str(), flags | O_CLOEXEC, 0600)) {
-    check(descriptor_ >= 0);
-  }
-  File(const File&) = delete;
-  File& operator=(const File&) = delete;
-  ~File() { close(descriptor_); }
-
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-  void check(bool succeeded) const {
-    if (!succeeded) throw std::system_error(errno, std::generic_category(), path_.string());
-  }
-
- private:
-  std::filesystem::path path_;
-  int descriptor_;
-};
-
-}  // namespace
 
 struct Journal::Counters {
   std::array<std::atomic<uint64_t>, kStatNames.size()> stats;
@@ -79,13 +56,21 @@ std::optional<size_t> Journal::record(const Finding& finding) {
   // The line feed comes first, so that a line cut short by a full disk does not take the next one with it.
   const std::string line = '\n' + entry.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   try {
-    const File file(lines_, O_WRONLY | O_CREAT | O_APPEND);
-    file.check(write(file.descriptor(), line.data(), line.size()) == static_cast<ssize_t>(line.size()));
+    // Opened for this one use, since the host program may close descriptors that it does not know.
+    File(lines_, O_WRONLY | O_CREAT | O_APPEND).write(line);
   } catch (const std::system_error&) {
     ++counters_->lost;
     throw;
   }
   return counter < counters_->repeats.size() ? std::optional(counter) : std::nullopt;
+}
+
+void Journal::absorb(const Journal& other) {
+  for (size_t i = 0; i < kStatNames.size(); ++i) counters_->stats[i] += other.counters_->stats[i];
+  counters_->lost += other.lost();
+  for (const Finding& finding : other.findings()) {
+    if (const auto counter = record(finding)) counters_->repeats[*counter] += finding.count - 1;
+  }
 }
 
 std::vector<Finding> Journal::findings() const {

@@ -46,6 +46,8 @@ class Journal {
   // Throws std::system_error if the finding cannot be written.
   std::optional<size_t> record(const Finding& finding);
   void repeat(size_t counter);
+  // Adds all of another journal's counts and findings.
+  void absorb(const Journal& other);
 
   // In order of first occurrence.
   [[nodiscard]] std::vector<Finding> findings() const;

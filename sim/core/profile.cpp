@@ -11,15 +11,44 @@
 namespace zesim::sim {
 namespace {
 
+constexpr TilingProfile k3720 = {1'978'880, 16'384, 512, false, false, {16, 3}};
+constexpr TilingProfile k4000 = {1'470'976, 32'768, 1'024, true, true, {8, INT64_MAX}};
+// Only the memory and the segment rule are known. The rest is assumed to be as on 4000.
+constexpr TilingProfile k5010 = {1'470'720, 32'768, 1'024, true, true, {8, INT64_MAX}};
+
+constexpr CompilerProfile kWeek04 = {"2025.04", true, false};
+constexpr CompilerProfile kWeek18 = {"2025.18", false, false};
+constexpr CompilerProfile kWeek24 = {"2025.24", false, true};
+
 // clang-format off
 constexpr auto kDevices = std::to_array<DeviceProfile>({
-  // name           title           platform  first       id      clusters  SIMD  units  ticks/s     firmware  ELF
-  {"lunar-lake",    "Lunar Lake",   4000,     {1, 5, 0},  0x643e, 6, 4, 2,  4096, 12288, 19'200'000, {11, 13}, {1, 3}},
+  // name          title           platform  since    id      clusters SIMD  units  ticks/s     firmware  ELF
+  {"meteor-lake",  "Meteor Lake",  3720,     {1, 1},  0x7d1d, 2, 2, 2, 4096, 4096,  38'400'000, {7, 0},   {1, 3, 6}, &k3720},
+  {"arrow-lake",   "Arrow Lake",   3720,     {1, 5},  0xad1d, 2, 2, 2, 4096, 4096,  38'400'000, {7, 0},   {1, 3, 6}, &k3720},
+  {"lunar-lake",   "Lunar Lake",   4000,     {1, 5},  0x643e, 6, 4, 2, 4096, 12288, 19'200'000, {11, 13}, {1, 3},    &k4000},
+  {"panther-lake", "Panther Lake", 5010,     {1, 28}, 0xb03e, 3, 3, 1, 8192, 12288, 19'200'000, {11, 13}, {2, 1},    &k5010},
+  {"wildcat-lake", "Wildcat Lake", 5020,     {1, 32}, 0xfd3e, 1, 1, 1, 8192, 12288, 19'200'000, {11, 13}, {2, 1},    &k5010},
 });
 
+// Which compiler each release holds is assumed, from their dates.
 constexpr auto kReleases = std::to_array<ReleaseProfile>({
   // release   graph    API      compiler
-  {{1, 32, 1}, {1, 16}, {1, 15}, {7, 29}},
+  {{1, 6, 0},  {1, 6},  {1, 9},  {5, 8},  &kWeek04},
+  {{1, 8, 0},  {1, 6},  {1, 9},  {5, 8},  &kWeek04},
+  {{1, 10, 0}, {1, 9},  {1, 9},  {6, 1},  &kWeek04},
+  {{1, 10, 1}, {1, 9},  {1, 9},  {6, 1},  &kWeek04},
+  {{1, 13, 0}, {1, 9},  {1, 11}, {6, 3},  &kWeek04},
+  {{1, 16, 0}, {1, 10}, {1, 12}, {7, 2},  &kWeek04},
+  {{1, 17, 0}, {1, 12}, {1, 12}, {7, 20}, &kWeek18},
+  {{1, 19, 0}, {1, 12}, {1, 13}, {7, 20}, &kWeek24},
+  {{1, 22, 0}, {1, 13}, {1, 13}, {7, 21}, &kWeek24},
+  {{1, 23, 0}, {1, 13}, {1, 13}, {7, 22}, &kWeek24},
+  {{1, 24, 0}, {1, 13}, {1, 13}, {7, 25}, &kWeek24},
+  {{1, 26, 0}, {1, 14}, {1, 13}, {7, 26}, &kWeek24},
+  {{1, 28, 0}, {1, 14}, {1, 13}, {7, 26}, &kWeek24},
+  {{1, 30, 0}, {1, 16}, {1, 14}, {7, 28}, &kWeek24},
+  {{1, 32, 0}, {1, 16}, {1, 15}, {7, 29}, &kWeek24},
+  {{1, 32, 1}, {1, 16}, {1, 15}, {7, 29}, &kWeek24},
 });
 // clang-format on
 
@@ -31,8 +60,10 @@ struct FeatureSpan {
 
 constexpr auto kFeatures = std::to_array<FeatureSpan>({
     {Feature::QueueExtension, {1, 10}},
+    {Feature::PlainGraphExtensionName, {1, 10}},
     {Feature::InitDrivers, {1, 13}},
     {Feature::MutableLists11, {1, 16}},
+    {Feature::OptionQueries, {1, 17}},
     {Feature::MemoryImport, {1, 28}},
     {Feature::ArgumentPropertyChains, {1, 30}},
     {Feature::ContextExtension, {1, 30}},

@@ -21,6 +21,27 @@ struct Version {
 // "1.32.1".
 std::string toString(const Version& version);
 
+// What tiling needs to know of one generation of the NPU. docs/tiling.md gives the rules.
+struct TilingProfile {
+  int64_t budget;  // the bytes of a cluster's memory that a piece may take
+  int64_t startAlignment;
+  int64_t sizeAlignment;
+  bool uniformSegments;
+  bool holdsHalos;  // else a cluster reads the rows around its own from its neighbours
+  // When a depth_first DepthToSpace becomes a transposed convolution.
+  struct {
+    int64_t fewestChannels;
+    int64_t largestBlock;
+  } depthFirstRewrite;
+};
+
+// How one release of Intel's compiler cuts a DepthToSpace.
+struct CompilerProfile {
+  std::string_view name;
+  bool cutsOnlyEqualPieces;
+  bool countsOnEveryCluster;  // knows that a piece has the memory of all the clusters
+};
+
 // One NPU product. docs/fidelity.md says where the figures come from.
 struct DeviceProfile {
   std::string_view name;
@@ -35,7 +56,8 @@ struct DeviceProfile {
   uint32_t unitsPerSubslice;
   uint64_t ticksPerSecond;
   Version firmwareApi;
-  Version elfFormat;  // the least that a graph with strides needs
+  Version elfFormat;
+  const TilingProfile* tiling;
 
   // Lunar Lake brought strides, import of system memory and a fill command.
   [[nodiscard]] bool isLunarLakeOrLater() const { return platform >= 4000; }
@@ -46,12 +68,15 @@ struct ReleaseProfile {
   Version version;
   Version graphExtension;
   Version api;
-  Version compiler;
+  Version compiler;  // of its interface
+  const CompilerProfile* tiling;
 };
 
 // What only some releases do.
 enum class Feature {
   MutableLists11,
+  OptionQueries,
+  PlainGraphExtensionName,
   InitDrivers,
   QueueExtension,
   ContextExtension,

@@ -34,7 +34,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::SimulatorBug, "simulator-bug", Severity::Error, Cause::SimulatorBug,
      "zesim itself failed. Please report it, with the message."},
     {Rule::BadSetting, "bad-setting", Severity::Error, Cause::Misuse,
-     "A ZESIM_ variable has a value that zesim does not know, so the driver offers no device."},
+     "A ZESIM_ variable has a value that zesim does not know, so the driver offers no device; or a graph "
+     "could not be saved where --dump says."},
     {Rule::RequirementUnmet, "requirement-unmet", Severity::Error, Cause::Misuse,
      "Something named with --require never happened."},
     {Rule::HalfRange, "fp16-range", Severity::Warning, Cause::Device,

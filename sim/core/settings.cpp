@@ -15,7 +15,9 @@ namespace {
 constexpr auto kVariables = std::to_array<std::pair<const char*, std::string SettingTexts::*>>({
     {"ZESIM_DEVICE", &SettingTexts::device},
     {"ZESIM_DRIVER", &SettingTexts::driver},
+    {"ZESIM_TILES", &SettingTexts::tiles},
     {"ZESIM_NO_DELEGATE", &SettingTexts::noDelegate},
+    {"ZESIM_DUMP", &SettingTexts::dump},
 });
 
 std::string_view orDefault(std::string_view text, std::string_view fallback) {
@@ -28,6 +30,14 @@ bool parseSwitch(std::string_view variable, std::string_view text) {
   require(value.empty() || value == "0" || value == "false" || value == "no" || value == "off",
           Problem::BadSetting, "{} must be 1 or 0, not '{}'.", variable, text);
   return false;
+}
+
+int parseTiles(std::string_view text, const DeviceProfile& device) {
+  if (text.empty()) return 0;
+  const int tiles = parseNumber<int>(text).value_or(0);
+  require(tiles >= 1 && tiles <= device.clusters, Problem::BadSetting,
+          "--tiles cannot be '{}': {} allows 1 to {}.", text, device.title, device.clusters);
+  return tiles;
 }
 
 }  // namespace
@@ -58,11 +68,12 @@ Variables SettingTexts::toVariables() const {
 }
 
 Settings Settings::parse(const SettingTexts& texts) {
-  return {
-      .profile =
-          findProfile(orDefault(texts.device, kDefaultDevice), orDefault(texts.driver, kDefaultRelease)),
-      .delegate = !parseSwitch("ZESIM_NO_DELEGATE", texts.noDelegate),
-  };
+  const Profile profile =
+      findProfile(orDefault(texts.device, kDefaultDevice), orDefault(texts.driver, kDefaultRelease));
+  return {.profile = profile,
+          .tiles = parseTiles(texts.tiles, *profile.device),
+          .delegate = !parseSwitch("ZESIM_NO_DELEGATE", texts.noDelegate),
+          .dumpFolder = texts.dump};
 }
 
 }  // namespace zesim::sim

@@ -15,7 +15,9 @@ using Variables = std::vector<std::pair<std::string, std::string>>;
 struct SettingTexts {
   std::string device;
   std::string driver;
+  std::string tiles;
   std::string noDelegate;
+  std::string dump;
 
   static SettingTexts fromEnvironment();
   // The variables for the settings that are not empty.
@@ -28,7 +30,9 @@ std::string_view parseChoice(std::string_view option, std::string_view text,
 
 struct Settings {
   Profile profile;
+  int tiles;  // 0 leaves it to the platform and the performance hint
   bool delegate;
+  std::string dumpFolder;
 
   // Throws Problem::BadSetting.
   static Settings parse(const SettingTexts& texts);

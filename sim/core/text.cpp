@@ -1,6 +1,6 @@
 #include "sim/core/text.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace zesim::sim {
 
@@ -11,6 +11,10 @@ std::string lowerCase(std::string_view text) {
     if (c >= 'A' && c <= 'Z') c = static_cast<char>(c - 'A' + 'a');
   }
   return lower;
+}
+
+bool equalIgnoringCase(std::string_view first, std::string_view second) {
+  return first.size() == second.size() && lowerCase(first) == lowerCase(second);
 }
 
 std::string_view trim(std::string_view text) {
@@ -42,6 +46,8 @@ std::string printable(std::string_view text) {
   }
   return safe;
 }
+
+std::string grouped(int64_t number) { return fmt::format("{}", fmt::group_digits(number)); }
 
 std::string counted(int64_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");

@@ -9,11 +9,14 @@
 namespace zesim::sim {
 
 std::string lowerCase(std::string_view text);
+bool equalIgnoringCase(std::string_view first, std::string_view second);
 std::string_view trim(std::string_view text);
 // The trimmed parts between separators, without the empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
 // Spells out control characters other than line feeds, so that a name cannot steer a terminal.
 std::string printable(std::string_view text);
+// "1,470,976".
+std::string grouped(int64_t number);
 // "1 row", "2 rows".
 std::string counted(int64_t count, std::string_view noun);
 

@@ -35,6 +35,8 @@ void Context::track(std::shared_ptr<Allocation> allocation) {
   nextDeviceAddress_ += roundUp(static_cast<int64_t>(allocation->size), kPageSize);
   allocatedBytes_ += allocation->size;
   const void* base = allocation->base;
+  const auto next = allocations_.upper_bound(base);
+  nested_ |= next != allocations_.end() && allocation->offsetOf(next->first) < allocation->size;
   allocations_[base] = std::move(allocation);
 }
 
@@ -53,10 +55,12 @@ void Context::free(const void* address) {
 
 std::shared_ptr<Allocation> Context::find(const void* address) const {
   const std::scoped_lock lock(mutex_);
-  const auto after = allocations_.upper_bound(address);
-  if (after == allocations_.begin()) return nullptr;
-  const auto& allocation = std::prev(after)->second;
-  return allocation->offsetOf(address) < allocation->size ? allocation : nullptr;
+  for (auto entry = allocations_.upper_bound(address); entry != allocations_.begin();) {
+    const auto& allocation = (--entry)->second;
+    if (allocation->offsetOf(address) < allocation->size) return allocation;
+    if (!nested_) break;
+  }
+  return nullptr;
 }
 
 size_t Context::allocatedBytes() const {

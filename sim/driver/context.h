@@ -46,6 +46,7 @@ class Context : public Object {
 
   mutable std::mutex mutex_;
   std::map<const void*, std::shared_ptr<Allocation>> allocations_;
+  bool nested_ = false;  // an import encloses other memory, so the nearest start is not the only candidate
   size_t allocatedBytes_ = 0;
   uint64_t lastId_ = 0;
   uint64_t nextDeviceAddress_ = 0x8000'0000;

@@ -10,7 +10,7 @@ namespace {
 // Rules G2, G3 and G5.
 Refusal refusalFor(const Error& error) {
   const auto refusal = [&](ze_result_t result, Rule rule = Rule::GraphRefused) {
-    return Refusal(result, rule, error.what());
+    return Refusal(result, rule, error.what(), error.compilerLog());
   };
   switch (error.problem()) {
     case Problem::BadSetting:

@@ -15,14 +15,17 @@ namespace zesim::sim {
 
 class Refusal : public std::runtime_error {
  public:
-  Refusal(ze_result_t result, Rule rule, const std::string& reason)
-      : std::runtime_error(reason), result_(result), rule_(rule) {}
+  Refusal(ze_result_t result, Rule rule, const std::string& reason, std::string compilerLog = {})
+      : std::runtime_error(reason), result_(result), rule_(rule), compilerLog_(std::move(compilerLog)) {}
   [[nodiscard]] ze_result_t result() const { return result_; }
   [[nodiscard]] Rule rule() const { return rule_; }
+  // Intel's words first, so that programs which match them behave as on the device.
+  [[nodiscard]] std::string buildLog() const { return fmt::format("{}zesim: {}\n", compilerLog_, what()); }
 
  private:
   ze_result_t result_;
   Rule rule_;
+  std::string compilerLog_;
 };
 
 template <typename... Args>

@@ -9,15 +9,16 @@ target_include_directories(zesim_graph_compute SYSTEM PRIVATE ${ONEDNN_INCLUDE_D
 target_link_libraries(zesim_graph_compute PUBLIC zesim_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
 
 add_library(zesim_graph_ops STATIC
-  ops/attention.cpp ops/concat.cpp ops/convert.cpp ops/convolution.cpp ops/elementwise.cpp
-  ops/elementwise_table.cpp ops/gather.cpp ops/matmul.cpp ops/max_pool.cpp ops/normalize.cpp ops/op.cpp
+  ops/attention.cpp ops/concat.cpp ops/convert.cpp ops/convolution.cpp ops/depth_to_space.cpp
+  ops/elementwise.cpp ops/elementwise_table.cpp ops/gather.cpp ops/matmul.cpp ops/max_pool.cpp ops/normalize.cpp ops/op.cpp
   ops/reduce.cpp ops/registry.cpp ops/reshape.cpp ops/site.cpp ops/slice.cpp ops/sliding_window.cpp
   ops/transpose.cpp)
 target_link_libraries(zesim_graph_ops PUBLIC zesim_graph_ir zesim_graph_compute PRIVATE hwy::hwy)
 
 add_library(zesim_graph_plan STATIC
-  plan/arguments.cpp plan/fold.cpp plan/fuse.cpp plan/options.cpp plan/place.cpp plan/planner.cpp
-  plan/tile.cpp)
+  plan/arguments.cpp plan/depth_to_space_search.cpp plan/distribution.cpp plan/fold.cpp plan/fuse.cpp
+  plan/layer_form.cpp plan/options.cpp plan/place.cpp plan/plan.cpp plan/planner.cpp plan/refusal.cpp
+  plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
 target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_ops)
 
 add_library(zesim_graph_exec STATIC exec/program.cpp exec/workspace.cpp)

@@ -2,13 +2,17 @@
 
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
+#include "sim/graph/plan/refusal.h"
+#include "sim/npu/dump.h"
 
 namespace zesim::sim {
 namespace {
 
 Plan planOf(const NativeBinary& binary, const CompileOptions& options) {
   const auto [xml, weights] = binary.contents().model;
-  return makePlan(readModel(xml, weights), options);
+  Plan plan = makePlan(readModel(xml, weights), options);
+  requireAccepted(plan);
+  return plan;
 }
 
 }  // namespace
@@ -19,8 +23,10 @@ CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
 std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std::string_view buildFlags,
                                                             const Settings& settings) {
   const Profile& profile = settings.profile;
-  const CompileOptions options = CompileOptions::parse(buildFlags, profile);
+  const CompileOptions options = CompileOptions::parse(buildFlags, profile, settings.tiles);
   const ModelFiles model = openContainer(container, profile.release->compiler);
+  // Before planning, since a model that is refused is the one most worth explaining.
+  if (!settings.dumpFolder.empty()) dumpModel(settings.dumpFolder, model, buildFlags, options);
   return std::make_shared<CompiledGraph>(
       NativeBinary::write(
           {profile.device->platform, profile.release->version, options.clusters, buildFlags, model}),

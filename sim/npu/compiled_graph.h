@@ -11,7 +11,7 @@ class CompiledGraph {
  public:
   static std::shared_ptr<const CompiledGraph> compile(Bytes container, std::string_view buildFlags,
                                                       const Settings& settings);
-  static std::shared_ptr<const CompiledGraph> load(Bytes binary, const Settings& settings);
+  static std::shared_ptr<const CompiledGraph> load(Bytes bytes, const Settings& settings);
 
   CompiledGraph(NativeBinary binary, const CompileOptions& options);
 

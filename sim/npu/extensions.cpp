@@ -36,14 +36,22 @@ struct Tables {
     bindArgumentPropertyEntries(graph);
     bindQueryEntries(graph);
     bindProfilingEntries(profiling);
+    // An older release's table ends early (rule R2). Calling past its end crashes there, and here.
+#define ZESIM_END_TABLE(member, since, ...) \
+  if (profile().release->graphExtension < Version{1, since}) graph.member = nullptr;
+    ZESIM_GRAPH_SLOTS(ZESIM_END_TABLE)
+#undef ZESIM_END_TABLE
   }
 };
 
 }  // namespace
 
 std::vector<Extension> listExtensions(const Profile& profile) {
+  // Rule R1.
+  const bool plainName = profile.has(Feature::PlainGraphExtensionName);
+  const Version newest = profile.release->graphExtension;
   std::vector<Extension> extensions = {
-      {abi::kGraphExtension, profile.release->graphExtension},
+      {abi::kGraphExtension, plainName ? newest : Version{1, 0}},
       {abi::kProfilingExtension, {1, 0}},
       {abi::kMutableListExtension, profile.has(Feature::MutableLists11) ? Version{1, 1} : Version{1, 0}}};
   if (profile.has(Feature::QueueExtension)) extensions.push_back({abi::kQueueExtension, {1, 0}});
@@ -51,7 +59,7 @@ std::vector<Extension> listExtensions(const Profile& profile) {
   if (profile.has(Feature::MemoryImportExtension) && profile.importsMemory()) {
     extensions.push_back({abi::kMemoryImportExtension, {1, 0}});
   }
-  for (uint16_t minor = 2; minor <= 8; ++minor) {
+  for (uint16_t minor = plainName ? 2 : 1; minor <= (plainName ? 8 : newest.minor); ++minor) {
     extensions.push_back({fmt::format("{}_1_{}", abi::kGraphExtension, minor), {1, minor}});
   }
   return extensions;

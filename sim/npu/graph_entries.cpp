@@ -75,7 +75,7 @@ void pfnCreate3(ze_context_handle_t wrappedContext, ze_device_handle_t device,
   try {
     *out = publish(build(*descriptor), context);
   } catch (...) {
-    latestLog() = log->text = fmt::format("zesim: {}\n", currentRefusal().what());
+    latestLog() = log->text = currentRefusal().buildLog();
     throw;
   }
   count(Stat::Graphs);

@@ -204,6 +204,8 @@ def matmul(case):
 def attention(case):
     dtype, batch = case.pick(FLOATS), case.ints(1, 4, case.int(1, 2))
     queries, keys, depth, width = case.ints(1, 24, 4)
+    if case.seed % 5 == 0:
+        queries, keys = case.ints(130, 300, 2)
     shared = [*batch[:-1], case.pick([1, batch[-1]])]
     shapes = [[*batch, queries, depth], [*shared, keys, depth], [*shared, keys, width]]
     inputs = [case.input(shape, dtype, low=-2, high=2) for shape in shapes]
@@ -285,6 +287,23 @@ def transpose(case):
     shape = case.shape()
     order = case.random.permutation(len(shape) * (case.int(0, 5) > 0))
     return ops.transpose(case.input(shape, case.in_turn(EVERY_TYPE)), order)
+
+
+@generator
+def depth_to_space(case):
+    block, spatial = case.int(1, 4), case.ints(1, 9, case.pick([2, 2, 2, 1, 3]))
+    x = case.input(
+        [case.pick([1, 1, 2]), case.pick([1, 3, 8]) * block ** len(spatial), *spatial],
+        case.in_turn(EVERY_TYPE),
+    )
+    return ops.depth_to_space(x, case.pick(["blocks_first", "depth_first"]), block)
+
+
+@generator
+def space_to_depth(case):
+    block, spatial = case.int(1, 4), case.ints(1, 7, case.pick([2, 2, 2, 1, 3]))
+    x = case.input([case.int(1, 2), case.int(1, 5), *(block * n for n in spatial)], case.in_turn(EVERY_TYPE))
+    return ops.space_to_depth(x, case.pick(["blocks_first", "depth_first"]), block)
 
 
 @generator

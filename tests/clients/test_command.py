@@ -136,6 +136,11 @@ def test_the_bundled_loader_does_not_pass_for_the_systems_in_a_nested_run(zesim)
     assert "lib/zesim" not in line
 
 
+def test_an_outer_run_sees_what_a_nested_one_did(zesim):
+    outcome = zesim.run("--require", "npu", "--", zesim.path, "run", "--", *INFERENCE, "overflow")
+    assert (outcome.status, outcome.rules()) == (0, ["fp16-range"])
+
+
 def test_a_copy_in_an_awkward_folder_works(zesim, tmp_path):
     folder = tmp_path / "it's here, café"
     for part in ("bin", "lib"):

@@ -14,7 +14,9 @@ SEEDS = range(49)
 # These only move elements, so their results are exact.
 MOVERS = {
     "concat",
+    "depth_to_space",
     "gather",
+    "space_to_depth",
     "max_pool",
     "reshape",
     "shape_of",

@@ -76,6 +76,14 @@ TEST_F(BadInput, MalformedXml) {
   expectUnreadable(replaced(xml, "f16", "f17"), "'f17' is not an element type");
 }
 
+TEST_F(BadInput, AnOpMayBeNamedByAnyOpsetThatHasIt) {
+  const auto named = [&](const std::string& label) {
+    return create(container(replaced(xml, R"("Add" version="opset1")", label)));
+  };
+  EXPECT_OK(named(R"("add" version="opset13")").result);
+  expectNotSimulated(named(R"("MVN" version="opset5")"), "MVN-4");
+}
+
 TEST_F(BadInput, ACycleOrADanglingEdge) {
   const std::string edge = R"(<edge from-layer="1" from-port="0" to-layer="2" to-port="1"/>)";
   expectUnreadable(replaced(xml, R"(from-layer="1" from-port="0")", R"(from-layer="2" from-port="2")"),
@@ -84,6 +92,10 @@ TEST_F(BadInput, ACycleOrADanglingEdge) {
                    "dangling edge starts at layer id 9");
   expectUnreadable(replaced(xml, R"(to-port="1")", R"(to-port="5")"),
                    "dangling edge ends at port 5 of layer 'sum'");
+  const std::string withOutput = replaced(xml, "</input></layer>\n</layers>",
+                                          R"(</input><output><port id="1"/></output></layer></layers>)");
+  expectUnreadable(replaced(withOutput, R"(from-layer="1" from-port="0")", R"(from-layer="3" from-port="1")"),
+                   "of layer 'out'");
   expectUnreadable(replaced(xml, edge, ""), "No edge ends at input 1 of layer 'sum'");
   expectUnreadable(replaced(xml, edge, edge + edge), "Two edges");
 }

@@ -222,6 +222,21 @@ TEST_F(Graph, TheFirstLayerToLeaveFp16IsNamed) {
   EXPECT_EQ(values[2], 65504);
 }
 
+TEST_F(Graph, AConstantBeyondFp16IsReportedUnlessItIsAMask) {
+  const auto findingsWith = [&](float factor) {
+    Ir ir;
+    ir.result("out", ir.op("product", "Multiply",
+                           {ir.parameter("x", "f32", {1}), ir.constant<float>("f32", {}, {factor})}, {1}));
+    graph = compile(ir);
+    bind(graph, {allocate(1).data(), allocate(1).data()});
+    must(execute(graph));
+    return findings();
+  };
+  EXPECT_THAT(findingsWith(65504), IsEmpty());
+  EXPECT_THAT(findingsWith(1e5F), onlyFinding("fp16-range"));
+  EXPECT_THAT(findingsWith(-3.4e38F), IsEmpty());
+}
+
 TEST_F(Graph, P1_P2_P3_P4_P5_P6_AProfilingGraphNeedsAQueryAndFillsIt) {
   ze_graph_profiling_dditable_ext_t* profiling = nullptr;
   must(ze.zeDriverGetExtensionFunctionAddress(driver, kProfilingExtension,

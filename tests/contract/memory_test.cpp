@@ -63,6 +63,15 @@ TEST_F(Memory, M10_M11_AnImportWidensToWholePages) {
   EXPECT_GIVES(NOT_AVAILABLE, sizeAt(pages, size));
 }
 
+TEST_F(Memory, M5_AnImportThatEnclosesAnotherIsFoundOnBothSidesOfIt) {
+  std::byte* pages = mapPages(3);
+  size_t size = 0;
+  must(import(pages + 4096, 4096));
+  must(import(pages, 12288));
+  EXPECT_OK(sizeAt(pages + 8192, size));
+  EXPECT_EQ(size, 12288);
+}
+
 TEST_F(Memory, AJobDoesNotTouchAnImportThatWasUnmapped) {
   std::byte* page = mapPages(1);
   must(import(page, 4096));

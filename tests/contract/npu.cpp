@@ -168,7 +168,7 @@ ze_result_t Npu::bind(ze_graph_handle_t graph, uint32_t index, const void* addre
 }
 
 ze_result_t Npu::mutate(ze_command_list_handle_t list, uint64_t command, uint32_t index, const void* address,
-                        const std::optional<Strides>& strides) {
+                        const std::optional<Strides>& strides) const {
   const ze_graph_argument_value_strides_t second = stridesStruct(strides.value_or(Strides{}));
   const ze_mutable_graph_argument_exp_desc_t first{
       .pNext = strides ? &second : nullptr, .commandId = command, .argIndex = index, .pArgValue = address};

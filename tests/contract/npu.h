@@ -77,7 +77,7 @@ class Npu : public ::testing::Test {
   void bind(ze_graph_handle_t graph, const std::vector<const void*>& addresses);
   ze_result_t bind(ze_graph_handle_t graph, uint32_t index, const void* address, const Strides& strides);
   ze_result_t mutate(ze_command_list_handle_t list, uint64_t command, uint32_t index, const void* address,
-                     const std::optional<Strides>& strides = {});
+                     const std::optional<Strides>& strides = {}) const;
   ze_result_t append(ze_command_list_handle_t list, ze_graph_handle_t graph);
   // Closes the list first.
   ze_result_t submit(ze_command_list_handle_t list, ze_fence_handle_t fence = nullptr);

@@ -1,9 +1,8 @@
-#include <rapidcheck.h>
-
 #include <bit>
 #include <numeric>
 
 #include "tests/contract/npu.h"
+#include "tests/support/random.h"
 
 namespace zesim::test {
 namespace {
@@ -157,12 +156,6 @@ TEST_F(StridedGraph, X4_TheFindingSuggestsStridesThatWouldFit) {
   EXPECT_THAT(findingFor({4, 80}), AllOf(HasSubstr("Output 'sum_tensor'"), HasSubstr("not bytes: [1, 20]")));
   EXPECT_THAT(findingFor({20, 1}), HasSubstr("comes first: [1, 20]"));
   EXPECT_THAT(findingFor({1, 1001}), ::testing::Not(HasSubstr("would fit")));
-}
-
-// rc::gen::inRange, at its full range from the first case on.
-template <typename T>
-rc::Gen<T> anyOf(T low, T high) {
-  return rc::gen::resize(rc::kNominalSize, rc::gen::inRange(low, high));
 }
 
 // A layout that no two elements share: the axes in any order, with any gaps.

@@ -75,6 +75,17 @@ Ir addition(const std::string& type, const Shape& shape) {
   return ir;
 }
 
+Ir upscaler(int64_t channels, int64_t height, int64_t width, const std::string& mode) {
+  Ir ir;
+  const Ir::Port image = ir.parameter("image", "f32", {1, 8, height, width});
+  const Ir::Port weights = ir.constant("f32", {channels, 8, 3, 3}, std::vector<float>(channels * 8 * 9));
+  const Ir::Port features = ir.op("features", "Convolution", {image, weights}, {1, channels, height, width},
+                                  R"(pads_begin="1,1" pads_end="1,1")");
+  ir.result("out", ir.op("upscale", "DepthToSpace", {features}, {1, channels / 4, 2 * height, 2 * width},
+                         fmt::format(R"(mode="{}" block_size="2")", mode)));
+  return ir;
+}
+
 std::string replaced(std::string text, const std::string& from, const std::string& to) {
   return text.replace(text.find(from), from.size(), to);
 }

@@ -47,6 +47,9 @@ class Ir {
 // sum = a + b.
 Ir addition(const std::string& type = "f16", const Shape& shape = {2, 3, 4});
 
+// A 3x3 convolution from 8 channels, with zero weights, then a DepthToSpace of block size 2 called "upscale".
+Ir upscaler(int64_t channels, int64_t height, int64_t width, const std::string& mode = "blocks_first");
+
 // Replaces the first occurrence, and throws if there is none.
 std::string replaced(std::string text, const std::string& from, const std::string& to);
 

@@ -71,7 +71,7 @@ std::string checkOpenVino() {
     return "not checked, since python3 here cannot import it";
   }
   const std::vector<std::string> words = sim::split(line.data(), ' ');
-  const std::string found =
+  std::string found =
       fmt::format("{} lists {}", words.at(0), fmt::join(words.begin() + 1, words.end(), ", "));
   insist(std::ranges::count(words, "NPU") > 0,
          R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)",

@@ -29,6 +29,15 @@ bool choosesBundledLoader(std::string_view choice) {
   return word == "auto" && !system.isUsable();
 }
 
+// Made now, so that a bad path shows at once. Absolute, since the program may change its directory.
+std::string prepareFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  require(!error, Problem::BadSetting, "Cannot create the folder '{}': {}.", folder.string(),
+          error.message());
+  return absolute(folder);
+}
+
 std::string shellQuoted(std::string_view text) {
   std::string quoted = "'";
   for (const char c : text) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
@@ -38,8 +47,10 @@ std::string shellQuoted(std::string_view text) {
 }  // namespace
 
 Environment Environment::make(const MachineOptions& options) {
-  Environment environment{sim::Settings::parse(options.settings), choosesBundledLoader(options.loader),
-                          options.settings.toVariables()};
+  sim::SettingTexts settings = options.settings;
+  if (!settings.dump.empty()) settings.dump = prepareFolder(settings.dump);
+  Environment environment{sim::Settings::parse(settings), choosesBundledLoader(options.loader),
+                          settings.toVariables()};
   const std::filesystem::path driver = npuDriverPath();
   for (const auto& part : {driver, bundledLoaderPath()}) {
     require(exists(part), Problem::BadSetting, "This zesim is incomplete: {} is missing.", part.string());

@@ -4,6 +4,7 @@
 #include "sim/core/error.h"
 #include "sim/core/text.h"
 #include "tools/cli/doctor.h"
+#include "tools/cli/explain.h"
 #include "tools/cli/run.h"
 
 namespace zesim::cli {
@@ -22,6 +23,11 @@ void addProfileOptions(CLI::App& command, sim::SettingTexts& settings) {
                   "The release of Intel's Linux driver to simulate (default 1.32.1)")
       ->type_name("RELEASE")
       ->envname("ZESIM_DRIVER");
+  command
+      .add_option("--tiles", settings.tiles,
+                  "The clusters that a graph uses, unless the program sets NPU_TILES")
+      ->type_name("N")
+      ->envname("ZESIM_TILES");
 }
 
 void addMachineOptions(CLI::App& command, MachineOptions& options) {
@@ -31,6 +37,10 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
                   "auto (default), system or bundled: which Level Zero loader programs get")
       ->type_name("WHICH")
       ->envname("ZESIM_LOADER");
+  command
+      .add_option("--dump", options.settings.dump, "Save each graph that is compiled, for `zesim explain`")
+      ->type_name("DIR")
+      ->envname("ZESIM_DUMP");
   command.add_flag_callback(
       "--no-delegate", [&] { options.settings.noDelegate = "1"; },
       "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
@@ -61,6 +71,22 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
   return command;
 }
 
+CLI::App* addExplain(CLI::App& app, ExplainOptions& options) {
+  CLI::App* command =
+      app.add_subcommand("explain", "Show how a model is tiled over the NPU's clusters, or why it cannot be");
+  command->add_option("MODEL", options.model, "An OpenVINO IR: the .xml file, with its .bin beside it")
+      ->type_name("")
+      ->required();
+  addProfileOptions(*command, options.settings);
+  command->add_flag("--json", options.json, "Print the whole plan as JSON");
+  command->add_option("--html", options.html, "Also draw the plan on one self-contained page")
+      ->type_name("FILE");
+  command->footer(
+      "The exit status is 1 if the compiler would refuse the model.\n\n"
+      "Example:\n  zesim explain model.xml --driver 1.13.0 --html plan.html");
+  return command;
+}
+
 // The words after "--", or from the first that is no option. They are taken from argv, untouched by the
 // parser.
 char** findCommand(const CLI::App& run, std::span<char*> arguments, size_t parsed) {
@@ -82,6 +108,8 @@ int dispatch(std::span<char*> arguments) {
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   RunOptions options{.machine = {.settings = sim::SettingTexts::fromEnvironment()}};
   const CLI::App* runCommand = addRun(app, options);
+  ExplainOptions explainOptions;
+  const CLI::App* explainCommand = addExplain(app, explainOptions);
   CLI::App* envCommand =
       app.add_subcommand("env", "Print the variables that put zesim in front of any program");
   envCommand->footer("Example:\n  eval \"$(zesim env)\"");
@@ -97,6 +125,7 @@ int dispatch(std::span<char*> arguments) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
   }
   if (runCommand->parsed()) return run(options, findCommand(*runCommand, arguments, parsed));
+  if (explainCommand->parsed()) return explain(explainOptions);
   if (doctorCommand->parsed()) return doctor(options.machine);
   if (envCommand->parsed()) {
     fmt::print("{}", Environment::make(options.machine).toShell());

@@ -3,10 +3,9 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cstring>
-#include <fstream>
 
 #include "sim/core/error.h"
+#include "sim/core/files.h"
 #include "sim/core/text.h"
 #include "tools/cli/child.h"
 #include "tools/cli/report.h"
@@ -75,9 +74,13 @@ class TemporaryFolder {
 std::pair<Ending, Report> runRecorded(const Environment& environment, char** command) {
   const TemporaryFolder folder;
   const auto journal = sim::Journal::create(folder.path());
+  const char* outerFolder = std::getenv(sim::kJournalVariable);
+  const std::string outer = outerFolder == nullptr ? "" : outerFolder;
   environment.apply();
   setenv(sim::kJournalVariable, folder.path().c_str(), 1);
   const Ending ending = runChild(command);
+  // Inside another `zesim run`, whose report covers these processes too.
+  if (std::filesystem::exists(outer)) sim::Journal::open(outer).absorb(journal);
   return {ending, Report::read(journal, environment.usesBundledLoader)};
 }
 
@@ -99,11 +102,12 @@ void judgeCoverage(Report& report, const std::vector<Requirement>& requirements,
 // Returns the reason if the file cannot be written.
 std::optional<std::string> writeReport(const std::string& path, const std::string& text) {
   if (path.empty()) return std::nullopt;
-  std::ofstream file(path);
-  file << text;
-  file.close();
-  if (file) return std::nullopt;
-  return fmt::format("Cannot write the report to '{}': {}.", path, std::strerror(errno));
+  try {
+    sim::writeFile(path, text);
+    return std::nullopt;
+  } catch (const std::system_error& error) {
+    return fmt::format("Cannot write the report: {}.", error.what());
+  }
 }
 
 }  // namespace

@@ -91,6 +91,15 @@ const_dnnl_primitive_attr_t attributes() {
   return callerScratch;
 }
 
+// The "brgconv" kernel, unlike its 1x1 sibling, blocks the input channels by the size of the whole problem,
+// so the bits of a segment would depend on how the layer was cut.
+bool sumsInVaryingOrder(const_dnnl_primitive_desc_t description) {
+  const char* name = nullptr;
+  DNNL_CHECKED(dnnl_primitive_desc_query, description, dnnl_query_impl_info_str, 0,
+               static_cast<void*>(&name));
+  return std::string_view(name).starts_with("brgconv:");
+}
+
 struct DnnlDims {
   explicit DnnlDims(const Dims& dims, int64_t offset = 0) {
     std::ranges::transform(dims, values, [offset](int64_t value) { return value + offset; });
@@ -159,10 +168,18 @@ Primitive Primitive::convolution(const Layout& source, const Layout& weights, co
 #if DNNL_VERSION_MAJOR >= 3
   DNNL_CHECKED(dnnl_convolution_forward_primitive_desc_create, &description, engine(), ARGUMENTS,
                attributes());
+  while (sumsInVaryingOrder(description)) DNNL_CHECKED(dnnl_primitive_desc_next_impl, description);
 #else
   dnnl_convolution_desc_t request;
   DNNL_CHECKED(dnnl_dilated_convolution_forward_desc_init, &request, ARGUMENTS);
-  DNNL_CHECKED(dnnl_primitive_desc_create, &description, &request, attributes(), engine(), nullptr);
+  dnnl_primitive_desc_iterator_t created = nullptr;
+  DNNL_CHECKED(dnnl_primitive_desc_iterator_create, &created, &request, attributes(), engine(), nullptr);
+  const std::shared_ptr<dnnl_primitive_desc_iterator> candidates(created,
+                                                                 DNNL(dnnl_primitive_desc_iterator_destroy));
+  while (sumsInVaryingOrder(description = DNNL(dnnl_primitive_desc_iterator_fetch)(created))) {
+    DNNL_CHECKED(dnnl_primitive_desc_destroy, description);
+    DNNL_CHECKED(dnnl_primitive_desc_iterator_next, created);
+  }
 #endif
 #undef ARGUMENTS
   return Primitive(description);

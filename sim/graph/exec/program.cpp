@@ -1,5 +1,7 @@
 #include "sim/graph/exec/program.h"
 
+#include <utility>
+
 #include "sim/core/parallel.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/half.h"
@@ -10,10 +12,36 @@ namespace {
 // With less work than this, waking other threads costs more than it saves.
 constexpr double kWorthSpreading = 32768;
 
+// Up to here a constant is widened once, rather than on every use.
+constexpr int64_t kSmallConstant = int64_t{1} << 16;
+
+// Attention masks hold such values on purpose, and work just as well saturated.
+constexpr float kMaskMagnitude = 1e30F;
+
+// Returns the largest magnitude that it had, or 0 if that tells nothing.
+float roundConstant(Constant& constant) {
+  const bool small = constant.view.elements() <= kSmallConstant;
+  if (!small && constant.view.type == ElementType::F16) return 0;
+  Constant rounded = Constant::allocate(small ? ElementType::F32 : ElementType::F16, constant.view.shape);
+  const float peak = roundToHalf(constant.view, rounded.view);
+  constant = std::move(rounded);
+  return peak < kMaskMagnitude ? peak : 0;
+}
+
 }  // namespace
 
 Program::Program(Plan plan)
-    : plan_(std::move(plan)), layout_(WorkspaceLayout::of(plan_)), workspace_(allocateBytes(layout_.bytes)) {}
+    : plan_(std::move(plan)),
+      layout_(WorkspaceLayout::of(plan_)),
+      workspace_(allocateBytes(layout_.bytes)),
+      constantPeaks_(plan_.constants.size()) {
+  for (Value& value : plan_.values) {
+    if (value.home != Value::Home::Constant) continue;
+    auto& [constant, rounds] = plan_.constants[value.index];
+    if (std::exchange(rounds, false)) constantPeaks_[value.index] = roundConstant(constant);
+    value.type = constant.view.type;
+  }
+}
 
 void Program::run(std::span<const View> arguments, Observer* observer) const {
   const std::scoped_lock lock(running_);
@@ -35,7 +63,7 @@ View Program::viewOf(ValueId id, std::span<const View> arguments) const {
       data = arguments[value.index].data;
       break;
     case Value::Home::Constant:
-      data = plan_.constants[value.index].view.data;
+      data = plan_.constants[value.index].source.view.data;
       break;
     case Value::Home::Workspace:
       data = workspace_.get() + layout_.offsets[value.index];
@@ -57,6 +85,12 @@ float Program::runLayer(const Layer& layer, std::span<const View> arguments) con
     parallelFor(segments.size(), runOne);
   } else {
     for (size_t i = 0; i < segments.size(); ++i) runOne(i);
+  }
+  for (const Layer::Stage& stage : layer.stages) {
+    for (const ValueId id : stage.operands) {
+      if (plan_.values[id].home == Value::Home::Constant)
+        peaks.push_back(constantPeaks_[plan_.values[id].index]);
+    }
   }
   return std::ranges::max(peaks);
 }

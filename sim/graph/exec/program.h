@@ -14,7 +14,7 @@ class Observer {
   Observer& operator=(const Observer&) = delete;
   virtual ~Observer() = default;
 
-  // `peak` is the largest magnitude that the layer made before it was rounded, or 0 if it does not round.
+  // `peak` is the largest magnitude among the layer's results and constants before they were rounded to fp16.
   virtual void layerFinished(const Layer& layer, float peak) = 0;
 };
 
@@ -38,6 +38,7 @@ class Program {
   Plan plan_;
   WorkspaceLayout layout_;
   std::shared_ptr<std::byte> workspace_;
+  std::vector<float> constantPeaks_;
   mutable std::mutex running_;
 };
 

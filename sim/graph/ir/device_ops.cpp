@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/core/text.h"
+
 namespace zesim::sim {
 namespace {
 
@@ -206,11 +208,31 @@ const DeviceOp* findOp(std::string_view type) {
 
 }  // namespace
 
+LayerLabel canonical(LayerLabel label) {
+  constexpr int kNewestKnownOpset = 16;
+  const auto* op = std::ranges::find_if(
+      kOps, [&](const DeviceOp& known) { return equalIgnoringCase(known.type, label.type); });
+  if (op == kOps.end()) return label;
+  label.type = op->type;
+  // The only versions that are newer than one in the table, and not in it themselves.
+  const Opsets unlisted = label.type == "Squeeze" || label.type == "ScatterNDUpdate" ? Opsets{15} : Opsets{};
+  for (int opset = label.opset; opset > 0 && opset <= kNewestKnownOpset; --opset) {
+    if (!op->always.contains(opset) && !op->later.contains(opset) && !unlisted.contains(opset)) continue;
+    label.opset = opset;
+    break;
+  }
+  return label;
+}
+
 bool deviceAccepts(const LayerLabel& label, const Profile& profile) {
   if (label.type == "Parameter" || label.type == "Result") return true;
   const DeviceOp* op = findOp(label.type);
   return op != nullptr && (op->always.contains(label.opset) ||
                            (profile.has(Feature::LaterOps) && op->later.contains(label.opset)));
+}
+
+std::string_view nameOf(Engine engine) {
+  return std::array{"DPU", "SHAVE", "DMA", "several", "unknown"}[static_cast<size_t>(engine)];
 }
 
 Engine engineOf(std::string_view type) {

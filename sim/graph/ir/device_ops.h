@@ -27,6 +27,13 @@ class Opsets {
 // The part of the NPU that usually runs an op.
 enum class Engine { Dpu, Shave, Dma, Decomposed, Unknown };
 
+// "DPU", "SHAVE", and so on.
+std::string_view nameOf(Engine engine);
+
+// An IR may name an op in any letter case, and by any opset that has it. This gives the spelling and
+// the opset of the op's own version, as OpenVINO writes them.
+LayerLabel canonical(LayerLabel label);
+
 // Whether Intel's compiler imports this op, whatever zesim can do with it.
 bool deviceAccepts(const LayerLabel& label, const Profile& profile);
 Engine engineOf(std::string_view type);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "sim/core/text.h"
+#include "sim/graph/ir/device_ops.h"
 
 namespace zesim::sim {
 namespace {
@@ -40,7 +41,7 @@ LayerLabel readLabel(const pugi::xml_node& layer) {
   const std::string_view version = layer.attribute("version").value();
   if (version.starts_with(kPrefix))
     label.opset = parseNumber<int>(version.substr(kPrefix.size())).value_or(0);
-  return label;
+  return canonical(std::move(label));
 }
 
 // Commas separate names, unless a backslash comes first.
@@ -142,6 +143,7 @@ class Reader {
       ports.inputShapes.push_back(readShape(port));
       node.inputs.push_back({kUnconnected, 0});
     }
+    if (node.type == "Result") return;
     const bool isSource = node.type == "Parameter" || node.type == "Const";
     for (const pugi::xml_node port : layer.child("output").children("port")) {
       number(ports.outputs, port);

@@ -16,6 +16,9 @@ enum Input : size_t { Query, Key, Value, Mask, Scale, Sink };
 // Finite, so that a row with every key masked averages the values instead of giving NaN.
 constexpr float kMasked = std::numeric_limits<float>::lowest();
 
+// Keeps the scores' memory linear in the length of the sequence.
+constexpr int64_t kQueriesAtOnce = 128;
+
 size_t batchRankOf(const Dims& shape) { return std::max<size_t>(shape.size(), 2) - 2; }
 
 // softmax(query * key^T * scale + mask) * value, for each matrix of the stack.
@@ -32,44 +35,42 @@ class Attention final : public Op {
   void compute(std::span<const Window> operands, const Window& result) const override {
     const Dims batch = result.view.shape.slice(0, result.view.rank() - 2);
     const int64_t queries = result.view.shape[batch.size()];
-    const int64_t keys = shapes_[Key][shapes_[Key].size() - 2];
-    const auto factor = static_cast<float>(operands.size() > Scale ? readReals(operands[Scale].view)[0]
-                                                                   : 1 / std::sqrt(shapes_[Query].back()));
-    const Scratch scratch(queries * keys * sizeof(float));
-    const View scores = View::dense(scratch.data(), ElementType::F32, {queries, keys});
     forEachIndex(batch, [&](const Dims& index) {
-      const auto matrix = [&](Input input) {
-        return broadcastStack(operands[input].view, batch).select(index);
-      };
-      const auto stretched = [&](Input input, int64_t columns) {
-        Dims shape = batch;
-        shape.append({queries, columns});
-        return operands[input].view.broadcast(shape).select(index);
-      };
-      multiplier_.run(matrix(Query), matrix(Key).permute({1, 0}), scores);
-      scale(scores.as<float>(), scores.as<float>(), scores.elements(), factor);
-      if (causal_) {
-        hideTheFuture(scores);
-      } else if (operands.size() > Mask) {
-        applyMask(stretched(Mask, keys), scores);
+      for (int64_t first = 0; first < queries; first += kQueriesAtOnce) {
+        attend(operands, result.view, index, first, std::min(kQueriesAtOnce, queries - first));
       }
-      const std::vector<double> sinks = operands.size() > Sink
-                                            ? readReals(stretched(Sink, 1))
-                                            : std::vector(queries, -std::numeric_limits<double>::infinity());
-      for (int64_t row = 0; row < queries; ++row) {
-        float* logits = scores.as<float>() + row * keys;
-        softmax(logits, logits, keys, static_cast<float>(sinks[row]));
-      }
-      multiplier_.run(scores, matrix(Value), result.view.select(index));
     });
   }
 
  private:
-  static void hideTheFuture(const View& scores) {
-    const int64_t keys = scores.shape[1];
-    for (int64_t row = 0; row < std::min(scores.shape[0], keys); ++row) {
-      std::fill_n(scores.as<float>() + row * keys + row + 1, keys - row - 1, kMasked);
+  // For `count` queries of one matrix of the stack.
+  void attend(std::span<const Window> operands, const View& result, const Dims& index, int64_t first,
+              int64_t count) const {
+    const Dims batch = result.shape.slice(0, index.size());
+    const int64_t keys = shapes_[Key][shapes_[Key].size() - 2];
+    const auto rows = [&](const View& all) { return all.crop(Box::whole(all.shape).along(0, first, count)); };
+    const auto matrix = [&](Input input) {
+      return broadcastStack(operands[input].view, batch).select(index);
+    };
+    const auto stretched = [&](Input input, int64_t columns) {
+      return rows(operands[input].view.broadcast(result.shape.with(batch.size() + 1, columns)).select(index));
+    };
+    const Scratch scratch(count * keys * sizeof(float));
+    const View scores = View::dense(scratch.data(), ElementType::F32, {count, keys});
+    multiplier_.run(rows(matrix(Query)), matrix(Key).permute({1, 0}), scores);
+    const double factor =
+        operands.size() > Scale ? readReals(operands[Scale].view)[0] : 1 / std::sqrt(shapes_[Query].back());
+    scale(scores.as<float>(), scores.as<float>(), scores.elements(), static_cast<float>(factor));
+    if (!causal_ && operands.size() > Mask) applyMask(stretched(Mask, keys), scores);
+    const std::vector<double> sinks = operands.size() > Sink
+                                          ? readReals(stretched(Sink, 1))
+                                          : std::vector(count, -std::numeric_limits<double>::infinity());
+    for (int64_t row = 0; row < count; ++row) {
+      float* logits = scores.as<float>() + row * keys;
+      if (causal_) std::fill(logits + std::min(first + row + 1, keys), logits + keys, kMasked);
+      softmax(logits, logits, keys, static_cast<float>(sinks[row]));
     }
+    multiplier_.run(scores, matrix(Value), rows(result.select(index)));
   }
 
   static void applyMask(const View& mask, const View& scores) {

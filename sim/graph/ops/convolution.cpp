@@ -15,6 +15,8 @@ class Convolution final : public Op {
         weights_(site.input(1).shape),
         convolver_(site.isConstant(1)) {}
 
+  [[nodiscard]] const SlidingWindow* sliding() const override { return &sliding_; }
+
   [[nodiscard]] Box window(size_t operand, const Box& result) const override {
     if (operand == 1) return Box::whole(weights_).along(0, result.origin[1], result.shape[1]);
     return sliding_.window(result).along(1, 0, weights_[1]);

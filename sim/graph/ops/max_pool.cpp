@@ -15,6 +15,7 @@ class Pool : public Op {
       : Op({.kind = Kind::Moves, .order = Order::ChannelsLast, .effort = sliding.kernel.product()}),
         sliding_(sliding) {}
 
+  [[nodiscard]] const SlidingWindow* sliding() const override { return &sliding_; }
   [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override {
     return sliding_.window(result);
   }
@@ -60,8 +61,6 @@ class Pool : public Op {
     });
   }
 
-  [[nodiscard]] const SlidingWindow& sliding() const { return sliding_; }
-
  private:
   SlidingWindow sliding_;
 };
@@ -99,7 +98,7 @@ class MaxPoolIndices final : public Pool {
         int64_t slot = 0;
         int64_t position = 0;
         for (size_t axis = 0; axis < index.size(); ++axis) {
-          const int64_t stride = axis < 2 ? 1 : sliding().strides[axis - 2];
+          const int64_t stride = axis < 2 ? 1 : sliding()->strides[axis - 2];
           slot += (outputs.origin[axis] + index[axis]) * resultStrides[axis];
           position += (operands[0].origin[axis] + first[axis] + index[axis] * stride) * flatStrides_[axis];
         }

@@ -5,6 +5,7 @@
 
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/vector_loops.h"
+#include "sim/graph/ops/convert.h"
 #include "sim/graph/ops/registry.h"
 
 namespace zesim::sim {
@@ -44,8 +45,10 @@ OpPointer makeMvn(const Site& site) {
   const auto epsilon = static_cast<float>(site.attributes().real("eps"));
   const bool divides = site.attributes().flag("normalize_variance");
   const bool inside = site.attributes().choice("eps_mode", {"inside_sqrt", "outside_sqrt"}) == "inside_sqrt";
-  return std::make_unique<Normalize>(site.axes(1, site.input(0).rank()), [=](const float* in, float* out,
-                                                                             size_t length) {
+  const Dims axes = site.axes(1, site.input(0).rank());
+  // As in OpenVINO's CPU plugin.
+  if (axes.empty()) return makeCopy(Op::Kind::Keeps, Op::Order::LikeOperands);
+  return std::make_unique<Normalize>(axes, [=](const float* in, float* out, size_t length) {
     const auto count = static_cast<float>(length);
     const float variance = center(in, out, length, sum(in, length) / count) / count;
     if (divides)

@@ -7,6 +7,8 @@
 
 namespace zesim::sim {
 
+struct SlidingWindow;
+
 // A box of a tensor, and where in the tensor it lies.
 struct Window {
   View view;
@@ -44,6 +46,8 @@ class Op {
   virtual ~Op() = default;
 
   [[nodiscard]] const Traits& traits() const { return traits_; }
+  // Null unless the op is a convolution or pooling.
+  [[nodiscard]] virtual const SlidingWindow* sliding() const { return nullptr; }
 
   // The box of an operand, numbered as in Traits::operands, that computing `result` reads.
   [[nodiscard]] virtual Box window(size_t operand, const Box& result) const = 0;

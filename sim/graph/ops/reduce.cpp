@@ -28,7 +28,8 @@ class ReduceMean final : public Op {
     const auto means = DenseFloats::toWrite(result.view);
     const int64_t length = traits().effort;
     for (int64_t row = 0; row < result.view.elements(); ++row) {
-      means.data()[row] = sum(rows.data() + row * length, length) / static_cast<float>(length);
+      means.data()[row] =
+          sum(rows.data() + row * length, length) / static_cast<float>(std::max<int64_t>(length, 1));
     }
     means.commit();
   }

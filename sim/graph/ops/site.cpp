@@ -11,7 +11,10 @@ Dims Site::integers(size_t index) const {
   expect(!isFloat(type.element) && type.rank() <= 1 &&
              type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
          "Input {} should be a short list of integers, but is {}.", index, toString(type));
-  const std::vector<int64_t> values = readIntegers(*constant);
+  std::vector<int64_t> values = readIntegers(*constant);
+  if (type.element == ElementType::U64)
+    std::ranges::replace_if(
+        values, [](int64_t value) { return value < 0; }, INT64_MAX);
   return {values.begin(), values.end()};
 }
 

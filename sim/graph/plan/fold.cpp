@@ -103,10 +103,10 @@ class Folder {
   void prune() {
     std::vector<bool> needed(flow_.tensors.size());
     for (const TensorId id : flow_.arguments) needed[id] = true;
-    for (auto step = flow_.steps.rbegin(); step != flow_.steps.rend(); ++step) {
-      if (!needed[step->result]) continue;
-      for (const TensorId id : step->operands) needed[id] = true;
-    }
+    std::for_each(flow_.steps.rbegin(), flow_.steps.rend(), [&](const Step& step) {
+      if (!needed[step.result]) return;
+      for (const TensorId id : step.operands) needed[id] = true;
+    });
     std::erase_if(flow_.steps, [&](const Step& step) { return !needed[step.result]; });
     for (TensorId id = 0; id < needed.size(); ++id) {
       if (!needed[id]) flow_.tensors[id].constant.reset();

@@ -14,32 +14,34 @@ constexpr std::string_view kSerializer = "NPU_MODEL_SERIALIZER_VERSION";
 // An old name of NPU_TILES, which the compiler takes but does not list.
 constexpr std::string_view kDpuGroups = "NPU_DPU_GROUPS";
 
-constexpr auto kOptions = std::to_array<std::string_view>({"PERFORMANCE_HINT",
-                                                           "PERFORMANCE_HINT_NUM_REQUESTS",
-                                                           "INFERENCE_PRECISION_HINT",
-                                                           "EXECUTION_MODE_HINT",
-                                                           "PERF_COUNT",
-                                                           "LOG_LEVEL",
-                                                           "DEVICE_ID",
-                                                           "COMPILATION_NUM_THREADS",
-                                                           "NPU_PLATFORM",
-                                                           "NPU_COMPILER_TYPE",
-                                                           "NPU_BATCH_MODE",
-                                                           "NPU_COMPILATION_MODE",
-                                                           "NPU_COMPILATION_MODE_PARAMS",
-                                                           "NPU_BACKEND_COMPILATION_PARAMS",
-                                                           "NPU_TILES",
-                                                           "NPU_MAX_TILES",
-                                                           "NPU_STEPPING",
-                                                           "NPU_DMA_ENGINES",
-                                                           "NPU_DYNAMIC_SHAPE_TO_STATIC",
-                                                           "NPU_COMPILER_DYNAMIC_QUANTIZATION",
-                                                           "NPU_BATCH_COMPILER_MODE_SETTINGS",
-                                                           "NPU_QDQ_OPTIMIZATION",
-                                                           "NPU_QDQ_OPTIMIZATION_AGGRESSIVE",
-                                                           "NPU_TURBO",
-                                                           kSerializer,
-                                                           kStrides});
+constexpr auto kOptions = std::to_array<std::string_view>({
+    "PERFORMANCE_HINT",
+    "PERFORMANCE_HINT_NUM_REQUESTS",
+    "INFERENCE_PRECISION_HINT",
+    "EXECUTION_MODE_HINT",
+    "PERF_COUNT",
+    "LOG_LEVEL",
+    "DEVICE_ID",
+    "COMPILATION_NUM_THREADS",
+    "NPU_PLATFORM",
+    "NPU_COMPILER_TYPE",
+    "NPU_BATCH_MODE",
+    "NPU_COMPILATION_MODE",
+    "NPU_COMPILATION_MODE_PARAMS",
+    "NPU_BACKEND_COMPILATION_PARAMS",
+    "NPU_TILES",
+    "NPU_MAX_TILES",
+    "NPU_STEPPING",
+    "NPU_DMA_ENGINES",
+    "NPU_DYNAMIC_SHAPE_TO_STATIC",
+    "NPU_COMPILER_DYNAMIC_QUANTIZATION",
+    "NPU_BATCH_COMPILER_MODE_SETTINGS",
+    "NPU_QDQ_OPTIMIZATION",
+    "NPU_QDQ_OPTIMIZATION_AGGRESSIVE",
+    "NPU_TURBO",
+    kSerializer,
+    kStrides,
+});
 
 // The value of one of the space-separated NAME=VALUE pairs in NPU_COMPILATION_MODE_PARAMS.
 std::string modeParameter(const BuildFlags& flags, std::string_view name) {
@@ -59,30 +61,42 @@ int tileOption(const BuildFlags& flags, std::string_view key) {
   return std::max(count, 0);
 }
 
-int chooseClusters(const BuildFlags& flags, const DeviceProfile& device) {
+int chooseClusters(const BuildFlags& flags, const DeviceProfile& device, int tiles) {
   const int limit = tileOption(flags, "NPU_MAX_TILES");
   const int most = limit > 0 ? std::min(limit, device.clusters) : device.clusters;
   for (const std::string_view key : {std::string_view("NPU_TILES"), kDpuGroups}) {
     if (const int asked = tileOption(flags, key); asked > 0) return std::min(asked, most);
   }
-  return std::min(device.latencyClusters, most);
+  if (tiles > 0) return std::min(tiles, most);
+  if (flags.option("PERFORMANCE_HINT").ends_with("THROUGHPUT"))
+    return std::min(device.throughputClusters, most);
+  return modeParameter(flags, "performance-hint-override") == "latency"
+             ? most
+             : std::min(device.latencyClusters, most);
 }
 
 void checkOption(const Profile& profile, std::string_view key, std::string_view value) {
   require(key != kSerializer || value != "NO_WEIGHTS_COPY", Problem::NotSimulated,
           "zesim reads only the container of {}=\"ALL_WEIGHTS_COPY\".", kSerializer);
+  if (key == "PERFORMANCE_HINT") {
+    require(value.empty() || value == "LATENCY" || value == "THROUGHPUT" || value == "CUMULATIVE_THROUGHPUT",
+            Problem::BadOption, "{} must be LATENCY, THROUGHPUT or CUMULATIVE_THROUGHPUT, not '{}'.", key,
+            value);
+  }
+  // Before option queries, programs had no way to know, and OpenVINO passed on options of its own.
+  if (!profile.has(Feature::OptionQueries) && key != kStrides) return;
   require(supportsOption(profile, key, value), Problem::BadOption,
           "The compiler of {} does not take {}=\"{}\".", toString(profile), key, value);
 }
 
 }  // namespace
 
-CompileOptions CompileOptions::parse(std::string_view buildFlags, const Profile& profile) {
+CompileOptions CompileOptions::parse(std::string_view buildFlags, const Profile& profile, int tiles) {
   BuildFlags flags = BuildFlags::parse(buildFlags);
   for (const auto& [key, value] : flags.config) checkOption(profile, key, value);
   return {.profile = profile,
           .flags = flags,
-          .clusters = chooseClusters(flags, *profile.device),
+          .clusters = chooseClusters(flags, *profile.device, tiles),
           .stridedArguments = split(flags.option(kStrides), ','),
           .higherPrecision = split(modeParameter(flags, "compute-layers-with-higher-precision"), ','),
           .profiling = flags.option("PERF_COUNT") == "YES"};

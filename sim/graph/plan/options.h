@@ -17,8 +17,8 @@ struct CompileOptions {
   std::vector<std::string> higherPrecision;  // op types that are not rounded to fp16
   bool profiling = false;
 
-  // Throws Problem::BadOption.
-  static CompileOptions parse(std::string_view buildFlags, const Profile& profile);
+  // `tiles` is the user's default for NPU_TILES, or 0. Throws Problem::BadOption.
+  static CompileOptions parse(std::string_view buildFlags, const Profile& profile, int tiles = 0);
 };
 
 // The compiler's options, as pfnCompilerGetSupportedOptions lists them.

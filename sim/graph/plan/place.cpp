@@ -2,22 +2,10 @@
 
 #include <map>
 
-#include "sim/graph/compute/half.h"
 #include "sim/graph/ops/convert.h"
 
 namespace zesim::sim {
 namespace {
-
-// Up to here a constant is widened once, rather than on every use.
-constexpr int64_t kSmallConstant = int64_t{1} << 16;
-
-Constant roundedConstant(const Constant& constant) {
-  const bool small = constant.view.elements() <= kSmallConstant;
-  if (!small && constant.view.type == ElementType::F16) return constant;
-  Constant rounded = Constant::allocate(small ? ElementType::F32 : ElementType::F16, constant.view.shape);
-  roundToHalf(constant.view, rounded.view);
-  return rounded;
-}
 
 class Placer {
  public:
@@ -80,9 +68,8 @@ class Placer {
     const auto& [type, constant] = flow_.tensors[id];
     ValueId value = 0;
     if (constant) {
-      const Constant& stored = plan_.constants.emplace_back(
-          precise || !isFloat(type.element) ? *constant : roundedConstant(*constant));
-      value = add({Value::Home::Constant, plan_.constants.size() - 1, stored.view.type, type.shape,
+      plan_.constants.push_back({*constant, !precise && isFloat(type.element)});
+      value = add({Value::Home::Constant, plan_.constants.size() - 1, constant->view.type, type.shape,
                    Dims::iota(type.rank())});
     } else {
       value = values_.at({id, true});

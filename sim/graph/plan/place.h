@@ -6,7 +6,7 @@
 namespace zesim::sim {
 
 // Gives every tensor a home, a type and an order in memory, and turns fusions into layers that are not
-// yet tiled. Constants and inputs are brought to fp16 here.
+// yet tiled. Wider float inputs get a layer that brings them to fp16.
 Plan place(const Dataflow& flow, const std::vector<Fusion>& fusions, std::vector<Argument> arguments);
 
 }  // namespace zesim::sim

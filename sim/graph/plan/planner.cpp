@@ -10,8 +10,7 @@ Plan makePlan(const Model& model, const CompileOptions& options) {
   std::vector<Argument> arguments = findArguments(model, options);
   const Dataflow flow = foldConstants(model, arguments);
   Plan plan = place(flow, fuse(flow, options.higherPrecision), std::move(arguments));
-  plan.clusters = options.clusters;
-  tile(plan);
+  tile(plan, options.profile, options.clusters);
   return plan;
 }
 

@@ -5,6 +5,7 @@
 namespace zesim::sim {
 
 // Folds, fuses, places and tiles. The plan needs the model's weights, but not the model.
+// It may hold refusals.
 Plan makePlan(const Model& model, const CompileOptions& options);
 
 }  // namespace zesim::sim

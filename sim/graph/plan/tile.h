@@ -4,7 +4,9 @@
 
 namespace zesim::sim {
 
-// Cuts every layer into one segment for each of the plan's clusters: evenly over height if it can.
-void tile(Plan& plan);
+// Gives every layer a strategy, pieces and segments, in place of any that it had. A layer that Intel's
+// rules do not cover is split evenly, and marked. One that the compiler would refuse is listed in
+// Plan::refusals.
+void tile(Plan& plan, const Profile& profile, int clusters);
 
 }  // namespace zesim::sim

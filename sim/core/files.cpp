@@ -1,0 +1,45 @@
+#include "sim/core/files.h"
+
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <system_error>
+
+namespace zesim::sim {
+
+File::File(const std::filesystem::path& path, int flags)
+    : path_(path), descriptor_(open(path.c_str(), flags | O_CLOEXEC, 0666)) {
+  check(descriptor_ >= 0);
+}
+
+File::~File() { close(descriptor_); }
+
+void File::check(bool succeeded) const {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), path_.string());
+}
+
+void File::write(std::string_view bytes) const {
+  while (!bytes.empty()) {
+    const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
+    check(written > 0);
+    bytes.remove_prefix(written);
+  }
+}
+
+void writeFile(const std::filesystem::path& path, std::string_view bytes) {
+  File(path, O_WRONLY | O_CREAT | O_TRUNC).write(bytes);
+}
+
+MappedFile::MappedFile(const std::filesystem::path& path) {
+  const File file(path, O_RDONLY | O_NONBLOCK);
+  std::error_code error;
+  size_ = file_size(path, error);
+  if (error) throw std::system_error(error, path.string());
+  if (size_ == 0) return;
+  void* mapping = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
+  file.check(mapping != MAP_FAILED);
+  start_.reset(static_cast<std::byte*>(mapping), [size = size_](std::byte* start) { munmap(start, size); });
+}
+
+}  // namespace zesim::sim

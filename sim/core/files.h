@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <span>
+
+// Failures here throw std::system_error, whose message gives the path and the cause.
+namespace zesim::sim {
+
+class File {
+ public:
+  // `flags` are those of open(2).
+  File(const std::filesystem::path& path, int flags);
+  File(const File&) = delete;
+  File& operator=(const File&) = delete;
+  ~File();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  void write(std::string_view bytes) const;
+  // Throws with errno unless `succeeded`.
+  void check(bool succeeded) const;
+
+ private:
+  std::filesystem::path path_;
+  int descriptor_;
+};
+
+void writeFile(const std::filesystem::path& path, std::string_view bytes);
+
+// A file's bytes, of which only those that are used get read.
+class MappedFile {
+ public:
+  MappedFile() = default;
+  explicit MappedFile(const std::filesystem::path& path);
+  [[nodiscard]] std::span<const std::byte> bytes() const { return {start_.get(), size_}; }
+
+ private:
+  size_t size_ = 0;
+  std::shared_ptr<std::byte> start_;
+};
+
+}  // namespace zesim::sim

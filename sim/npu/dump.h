@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+
+#include "sim/graph/ir/container.h"
+#include "sim/graph/plan/options.h"
+
+namespace zesim::sim {
+
+// Saves a model as graph-HASH.xml and .bin, and in graph-HASH.txt the command that explains it as it was
+// compiled. A failure is a finding, and does not reach the program.
+void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std::string_view buildFlags,
+               const CompileOptions& options);
+
+}  // namespace zesim::sim

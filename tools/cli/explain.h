@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/core/settings.h"
+
+namespace zesim::cli {
+
+// As typed.
+struct ExplainOptions {
+  std::string model;
+  sim::SettingTexts settings;
+  bool json = false;
+  std::string html;
+};
+
+// Plans a model and shows the plan. Returns 1 if the compiler would refuse it. Throws sim::Error if the
+// model or an option is bad.
+int explain(const ExplainOptions& options);
+
+}  // namespace zesim::cli
