@@ -24,6 +24,8 @@ if(ZESIM_SANITIZE)
   add_link_options(-fsanitize=${ZESIM_SANITIZE})
   # Level Zero's enums grow by extension, so they hold values that their declarations lack.
   add_compile_options(-fno-sanitize=enum)
+  # Instrumented, the standard library draws false warnings from GCC.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 endif()
 
 # A shared library that lives in other people's processes. It exports only what `exports` lists,

@@ -1,6 +1,7 @@
 add_library(zesim_core STATIC
-  dims.cpp element_type.cpp files.cpp findings.cpp journal.cpp pages.cpp parallel.cpp process_mutex.cpp
-  profile.cpp rules.cpp settings.cpp text.cpp view.cpp)
+  dims.cpp element_type.cpp files.cpp findings.cpp journal.cpp overlap.cpp
+  pages.cpp parallel.cpp process_mutex.cpp
+  profile.cpp rules.cpp settings.cpp text.cpp trace.cpp view.cpp)
 target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_link_libraries(zesim_core PUBLIC fmt::fmt Threads::Threads
                       PRIVATE nlohmann_json::nlohmann_json)

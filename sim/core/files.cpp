@@ -31,6 +31,12 @@ void writeFile(const std::filesystem::path& path, std::string_view bytes) {
   File(path, O_WRONLY | O_CREAT | O_TRUNC).write(bytes);
 }
 
+void replaceFile(const std::filesystem::path& path, std::span<const std::byte> bytes) {
+  const std::string partial = path.string() + '.' + std::to_string(gettid()) + ".partial";
+  writeFile(partial, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  std::filesystem::rename(partial, path);
+}
+
 MappedFile::MappedFile(const std::filesystem::path& path) {
   const File file(path, O_RDONLY | O_NONBLOCK);
   std::error_code error;

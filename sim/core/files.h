@@ -27,6 +27,9 @@ class File {
 
 void writeFile(const std::filesystem::path& path, std::string_view bytes);
 
+// Others see the old file or the whole new one, even if they write it at the same time.
+void replaceFile(const std::filesystem::path& path, std::span<const std::byte> bytes);
+
 // A file's bytes, of which only those that are used get read.
 class MappedFile {
  public:

@@ -2,12 +2,15 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <cstdlib>
 #include <map>
 #include <system_error>
 
 #include "sim/core/process_mutex.h"
+#include "sim/core/settings.h"
+#include "sim/core/text.h"
 
 namespace zesim::sim {
 namespace {
@@ -47,7 +50,11 @@ class Recorder {
       }
     }
     const Severity severity = infoOf(finding.rule).severity;
-    if (isNew && severity != Severity::Note) print(describe(finding, severity));
+    const auto isAllowed = [&](const std::string& id) {
+      return equalIgnoringCase(id, infoOf(finding.rule).id);
+    };
+    if (isNew && severity != Severity::Note && std::ranges::none_of(allowed_, isAllowed))
+      print(describe(finding, severity));
   }
 
  private:
@@ -61,6 +68,7 @@ class Recorder {
     }
   }
 
+  std::vector<std::string> allowed_ = split(SettingTexts::fromEnvironment().allow, ',');
   std::optional<Journal> journal_;
   // By process too, so that a forked child reports under its own id.
   std::map<std::pair<int, Rule>, std::map<std::string, std::optional<size_t>>> seen_;

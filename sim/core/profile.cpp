@@ -59,16 +59,22 @@ struct FeatureSpan {
 };
 
 constexpr auto kFeatures = std::to_array<FeatureSpan>({
+    {Feature::ImmediateLists, {1, 8}},
+    {Feature::Opset14, {1, 8}},
     {Feature::QueueExtension, {1, 10}},
     {Feature::PlainGraphExtensionName, {1, 10}},
     {Feature::InitDrivers, {1, 13}},
     {Feature::MutableLists11, {1, 16}},
     {Feature::OptionQueries, {1, 17}},
+    {Feature::DeviceSync, {1, 22}},
+    {Feature::SerializerOption, {1, 28}},
     {Feature::MemoryImport, {1, 28}},
     {Feature::ArgumentPropertyChains, {1, 30}},
     {Feature::ContextExtension, {1, 30}},
     {Feature::Strides, {1, 30}},
     {Feature::LaterOps, {1, 30}},
+    {Feature::ParameterValidation, {1, 30}},
+    {Feature::FirstStrides, {1, 30}, {1, 30}},
     {Feature::MemoryImportExtension, {1, 32}},
 });
 
@@ -79,7 +85,7 @@ const DeviceProfile& findDevice(std::string_view name) {
     if (wanted == device.name || wanted == std::to_string(device.platform)) return device;
     known.push_back(fmt::format("{} ({})", device.name, device.platform));
   }
-  fail(Problem::BadSetting, "There is no device '{}'. Choose from {}.", name, fmt::join(known, ", "));
+  fail(Problem::BadSetting, "There is no device '{}'. Choose from {}, none.", name, fmt::join(known, ", "));
 }
 
 const ReleaseProfile& findRelease(std::string_view name) {

@@ -85,6 +85,13 @@ enum class Feature {
   ArgumentPropertyChains,
   Strides,
   LaterOps,
+  ImmediateLists,
+  Opset14,
+  DeviceSync,
+  SerializerOption,
+  ParameterValidation,
+  FirstStrides,  // the quirks of the first release with strides: rules R3, R4 and R5
+
 };
 
 // The simulated machine.

@@ -21,9 +21,13 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "A stride times the element size does not fit in 32 bits. Intel's driver drops the upper bits, and so "
      "steps by a different amount."},
     {Rule::StridesIgnored, "strides-ignored", Severity::Error, Cause::Misuse,
-     "A list mutation gave non-dense strides to an argument that was not named in NPU_ENABLE_STRIDES_FOR. "
+     "A list mutation, or on driver 1.30.0 a set call, gave non-dense strides to an argument that was not "
+     "named in NPU_ENABLE_STRIDES_FOR. "
      "The "
      "call succeeds, but the argument is accessed as if it were dense."},
+    {Rule::OutputOverlapsItself, "output-overlaps-itself", Severity::Error, Cause::Misuse,
+     "An output's strides give two of its elements the same address, as a stride of 0 does. Which value "
+     "stays there is not defined."},
     {Rule::StaleHandle, "stale-handle", Severity::Error, Cause::Misuse,
      "A call got a handle that was destroyed, is of another kind, or never came from this driver. Intel's "
      "driver would use it unchecked; zesim answers INVALID_NULL_HANDLE."},
@@ -34,14 +38,46 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::SimulatorBug, "simulator-bug", Severity::Error, Cause::SimulatorBug,
      "zesim itself failed. Please report it, with the message."},
     {Rule::BadSetting, "bad-setting", Severity::Error, Cause::Misuse,
-     "A ZESIM_ variable has a value that zesim does not know, so the driver offers no device; or a graph "
-     "could not be saved where --dump says."},
+     "A ZESIM_ variable has a value that zesim does not know, so the driver offers no device; or a file for "
+     "--dump or --trace could not be written."},
     {Rule::RequirementUnmet, "requirement-unmet", Severity::Error, Cause::Misuse,
      "Something named with --require never happened."},
     {Rule::HalfRange, "fp16-range", Severity::Warning, Cause::Device,
      "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message "
      "names "
      "the first layer of the run where that happened."},
+    {Rule::MisalignedAddress, "misaligned-address", Severity::Warning, Cause::Misuse,
+     "An argument's address is not a multiple of its element size, as when an offset in elements is added to "
+     "a byte pointer."},
+    {Rule::OutputOverlapsInput, "output-overlaps-input", Severity::Warning, Cause::Misuse,
+     "An output shares some elements with an input, and is not exactly the same view. zesim reads all inputs "
+     "first; the device may overwrite what it has yet to read."},
+    {Rule::RunOnFreedMemory, "run-on-freed-memory", Severity::Warning, Cause::Misuse,
+     "A list was submitted after memory that it uses had been freed. The list keeps that memory alive, so "
+     "the job runs."},
+    {Rule::FreedBeforeWait, "freed-before-wait", Severity::Warning, Cause::Misuse,
+     "Memory was freed while a submitted job that uses it had not been waited for."},
+    {Rule::FenceNotReset, "fence-not-reset", Severity::Warning, Cause::Misuse,
+     "A fence that is still signalled was submitted again. A wait for it returns at once, before the job has "
+     "run, and hides any failure."},
+    {Rule::StridesDropped, "strides-dropped", Severity::Warning, Cause::Misuse,
+     "A set call dropped strides that no append had used. Every set call does that, so pass the address and "
+     "the strides in one chain."},
+    {Rule::StaleStrides, "stale-strides", Severity::Warning, Cause::Misuse,
+     "On driver 1.30.0, an argument ran with strides from an earlier binding. That release keeps them where "
+     "later ones go back to dense. Pass dense strides explicitly."},
+    {Rule::PropertyUnfilled, "property-unfilled", Severity::Warning, Cause::Misuse,
+     "The strides property was chained where the driver does not fill it: to a graph's properties, to "
+     "metadata, or to argument properties with the stype of another version."},
+    {Rule::UnlockedUse, "unlocked-use", Severity::Warning, Cause::Misuse,
+     "Two threads used one list or graph at once, or one replaced an argument that the other had set and not "
+     "yet appended. Intel's driver has no lock there."},
+    {Rule::JobNeverWaitedFor, "job-never-waited-for", Severity::Warning, Cause::Misuse,
+     "A queue was destroyed, or the process ended, with a job that nothing had waited for. On the late "
+     "schedule that job never ran."},
+    {Rule::StridesNeverBound, "strides-never-bound", Severity::Warning, Cause::Misuse,
+     "A graph was compiled with NPU_ENABLE_STRIDES_FOR, and ran on dense arguments alone. OpenVINO copies an "
+     "ROI in silence when it cannot pass strides."},
     {Rule::NothingRan, "nothing-ran", Severity::Warning, Cause::Misuse,
      "The command ended without running a graph on the simulated device. Frameworks fall back to the CPU "
      "without saying so."},
@@ -49,6 +85,9 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "A call returned an error code, as it would on Intel's driver. The message gives the reason."},
     {Rule::GraphRefused, "graph-refused", Severity::Note, Cause::Device,
      "Creating a graph failed, as it would on Intel's driver. The message repeats the build log."},
+    {Rule::FaultInjected, "fault-injected", Severity::Note, Cause::Injected,
+     "A call failed because --fault or --memory said so."},
+
 });
 
 static_assert([] {

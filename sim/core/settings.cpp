@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <numeric>
 
 #include "sim/core/error.h"
 #include "sim/core/text.h"
@@ -18,6 +19,11 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string Set
     {"ZESIM_TILES", &SettingTexts::tiles},
     {"ZESIM_NO_DELEGATE", &SettingTexts::noDelegate},
     {"ZESIM_DUMP", &SettingTexts::dump},
+    {"ZESIM_TRACE", &SettingTexts::trace},
+    {"ZESIM_SCHEDULE", &SettingTexts::schedule},
+    {"ZESIM_MEMORY", &SettingTexts::memory},
+    {"ZESIM_FAULT", &SettingTexts::faults},
+    {"ZESIM_ALLOW", &SettingTexts::allow},
 });
 
 std::string_view orDefault(std::string_view text, std::string_view fallback) {
@@ -30,6 +36,34 @@ bool parseSwitch(std::string_view variable, std::string_view text) {
   require(value.empty() || value == "0" || value == "false" || value == "no" || value == "off",
           Problem::BadSetting, "{} must be 1 or 0, not '{}'.", variable, text);
   return false;
+}
+
+size_t parseMemory(std::string_view text) {
+  if (text.empty()) return SIZE_MAX;
+  const size_t digits = std::min(text.find_first_not_of("0123456789"), text.size());
+  const std::string unit = lowerCase(trim(text.substr(digits)));
+  const auto count = parseNumber<size_t>(text.substr(0, digits));
+  size_t shift = 0;
+  for (const std::string letter : {"", "k", "m", "g"}) {
+    const bool matches = unit == letter || unit == letter + "b" || unit == letter + "ib";
+    if (count && matches && *count <= SIZE_MAX >> shift) return *count << shift;
+    shift += 10;
+  }
+  fail(Problem::BadSetting,
+       "--memory cannot be '{}'. Give a whole number of bytes, or of K, M or G, such as 512M.", text);
+}
+
+size_t editDistance(std::string_view first, std::string_view second) {
+  std::vector<size_t> row(second.size() + 1);
+  std::iota(row.begin(), row.end(), 0);
+  for (const char letter : first) {
+    size_t diagonal = row[0]++;
+    for (size_t i = 1; i < row.size(); ++i) {
+      const size_t changed = std::exchange(diagonal, row[i]) + (letter == second[i - 1] ? 0 : 1);
+      row[i] = std::min({changed, row[i] + 1, row[i - 1] + 1});
+    }
+  }
+  return row.back();
 }
 
 int parseTiles(std::string_view text, const DeviceProfile& device) {
@@ -51,6 +85,22 @@ std::string_view parseChoice(std::string_view option, std::string_view text,
   return *found;
 }
 
+std::string_view findName(std::string_view what, std::string_view text,
+                          std::span<const std::string_view> names) {
+  const std::string wanted = lowerCase(trim(text));
+  const std::string_view nearest = std::ranges::min(
+      names, {}, [&](std::string_view name) { return editDistance(wanted, lowerCase(name)); });
+  require(equalIgnoringCase(wanted, nearest), Problem::BadSetting, "There is no {} '{}'. Did you mean {}?",
+          what, text, nearest);
+  return nearest;
+}
+
+Rule parseRule(std::string_view id) {
+  std::vector<std::string_view> ids;
+  std::ranges::transform(allRules(), std::back_inserter(ids), &RuleInfo::id);
+  return findRule(findName("rule", id, ids))->rule;
+}
+
 SettingTexts SettingTexts::fromEnvironment() {
   SettingTexts texts;
   for (const auto& [name, field] : kVariables) {
@@ -68,12 +118,19 @@ Variables SettingTexts::toVariables() const {
 }
 
 Settings Settings::parse(const SettingTexts& texts) {
-  const Profile profile =
-      findProfile(orDefault(texts.device, kDefaultDevice), orDefault(texts.driver, kDefaultRelease));
+  const bool hasDevice = lowerCase(trim(texts.device)) != "none";
+  std::vector<Rule> allowed;
+  std::ranges::transform(split(texts.allow, ','), std::back_inserter(allowed), parseRule);
+  const Profile profile = findProfile(orDefault(hasDevice ? texts.device : "", kDefaultDevice),
+                                      orDefault(texts.driver, kDefaultRelease));
   return {.profile = profile,
           .tiles = parseTiles(texts.tiles, *profile.device),
           .delegate = !parseSwitch("ZESIM_NO_DELEGATE", texts.noDelegate),
-          .dumpFolder = texts.dump};
+          .dumpFolder = texts.dump,
+          .hasDevice = hasDevice,
+          .eager = parseChoice("--schedule", texts.schedule, {"late", "eager"}) == "eager",
+          .memory = parseMemory(trim(texts.memory)),
+          .allowed = allowed};
 }
 
 }  // namespace zesim::sim

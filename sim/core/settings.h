@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sim/core/profile.h"
+#include "sim/core/rules.h"
 
 namespace zesim::sim {
 
@@ -18,6 +19,11 @@ struct SettingTexts {
   std::string tiles;
   std::string noDelegate;
   std::string dump;
+  std::string trace;
+  std::string schedule;
+  std::string memory;
+  std::string faults;  // these two are lists, with commas
+  std::string allow;
 
   static SettingTexts fromEnvironment();
   // The variables for the settings that are not empty.
@@ -28,11 +34,20 @@ struct SettingTexts {
 std::string_view parseChoice(std::string_view option, std::string_view text,
                              std::initializer_list<std::string_view> allowed);
 
+// The one of `names` that `text` is, in any letter case. Throws Problem::BadSetting, suggesting the nearest.
+std::string_view findName(std::string_view what, std::string_view text,
+                          std::span<const std::string_view> names);
+Rule parseRule(std::string_view id);
+
 struct Settings {
   Profile profile;
   int tiles;  // 0 leaves it to the platform and the performance hint
   bool delegate;
   std::string dumpFolder;
+  bool hasDevice;
+  bool eager;
+  size_t memory;  // for allocations and graphs
+  std::vector<Rule> allowed;
 
   // Throws Problem::BadSetting.
   static Settings parse(const SettingTexts& texts);

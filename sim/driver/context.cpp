@@ -6,13 +6,15 @@
 namespace zesim::sim {
 
 void* Context::allocate(size_t size, ze_memory_type_t type) {
-  refuseUnless(
-      size <= hostMemoryBytes(),
-      type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY,
-      "{} bytes are more than the {} that this host has.", size, hostMemoryBytes());
+  const ze_result_t ifShort =
+      type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
+  refuseUnless(size <= hostMemoryBytes(), ifShort, "{} bytes are more than the {} that this host has.", size,
+               hostMemoryBytes());
   // Zeroed, as the kernel gives it. OpenVINO's language-model pipeline relies on that.
   const auto pages = allocatePages(size);
-  track(std::make_shared<Allocation>(pages.get(), size, type, pages));
+  auto allocation = std::make_shared<Allocation>(pages.get(), size, type, pages);
+  allocation->reservation.emplace(size, ifShort);
+  track(std::move(allocation));
   return pages.get();
 }
 
@@ -41,8 +43,8 @@ void Context::track(std::shared_ptr<Allocation> allocation) {
 }
 
 // Rules M4 and M11.
-void Context::free(const void* address) {
-  const auto allocation = find(address);
+std::shared_ptr<Allocation> Context::free(const void* address) {
+  auto allocation = find(address);
   refuseUnless(allocation != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The pointer is not live memory of this context.");
   refuseUnless(allocation->base == address || !allocation->pages, ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -51,6 +53,7 @@ void Context::free(const void* address) {
   allocation->freed = true;
   const std::scoped_lock lock(mutex_);
   allocatedBytes_ -= allocation->size * allocations_.erase(allocation->base);
+  return allocation;
 }
 
 std::shared_ptr<Allocation> Context::find(const void* address) const {

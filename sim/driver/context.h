@@ -3,7 +3,9 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <optional>
 
+#include "sim/driver/budget.h"
 #include "sim/driver/handles.h"
 
 namespace zesim::sim {
@@ -17,6 +19,7 @@ struct Allocation {
   size_t size;  // exactly as requested (rule M3)
   ze_memory_type_t type;
   std::shared_ptr<std::byte> pages;  // null for the caller's own memory, which it imported
+  std::optional<Reservation> reservation;
   uint64_t id = 0;
   uint64_t deviceAddress = 0;
   std::atomic<bool> freed = false;
@@ -35,11 +38,14 @@ class Context : public Object {
 
   void* allocate(size_t size, ze_memory_type_t type);
   void import(void* address, size_t size);
-  void free(const void* address);
+  std::shared_ptr<Allocation> free(const void* address);
 
   // The live allocation that holds `address`, or null (rule M5).
   [[nodiscard]] std::shared_ptr<Allocation> find(const void* address) const;
   [[nodiscard]] size_t allocatedBytes() const;
+
+  // Queues that are alive, those of immediate lists included.
+  std::atomic<int> queues = 0;
 
  private:
   void track(std::shared_ptr<Allocation> allocation);

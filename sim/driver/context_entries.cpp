@@ -1,11 +1,13 @@
 // The entry points for contexts and memory.
 #include <bit>
 
+#include "sim/core/findings.h"
 #include "sim/core/pages.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
+#include "sim/driver/scheduler.h"
 
 namespace zesim::sim {
 namespace {
@@ -62,8 +64,9 @@ void zeMemAllocHost(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t* 
                     size_t alignment, void** out) {
   const auto context = lookup<Context>(handle);
   const void* chain = required(descriptor, "the descriptor").pNext;
-  if (const auto* memory = Link(chain).as<abi::ze_external_memmap_sysmem_ext_desc_t>())
-    return import(*context, *memory, out);
+  // A release that does not know the struct makes a plain allocation.
+  const auto* memory = Link(chain).as<abi::ze_external_memmap_sysmem_ext_desc_t>();
+  if (memory != nullptr && profile().has(Feature::MemoryImport)) return import(*context, *memory, out);
   allocate(*context, chain, size, alignment, ZE_MEMORY_TYPE_HOST, out);
 }
 
@@ -83,7 +86,13 @@ void zeMemAllocShared(ze_context_handle_t handle, const ze_device_mem_alloc_desc
            ZE_MEMORY_TYPE_SHARED, out);
 }
 
-void zeMemFree(ze_context_handle_t context, void* address) { lookup<Context>(context)->free(address); }
+void zeMemFree(ze_context_handle_t context, void* address) {
+  const auto allocation = lookup<Context>(context)->free(address);
+  if (allocation.use_count() == 1 || !Scheduler().willUse(*allocation)) return;
+  report(Rule::FreedBeforeWait,
+         "zeMemFree freed a {}-byte allocation that a submitted job uses. Wait for the job first.",
+         allocation->size);
+}
 
 // Rule M6. Asking about unknown memory is how programs probe, so it is no finding.
 ze_result_t zeMemGetAllocProperties(ze_context_handle_t context, const void* address,

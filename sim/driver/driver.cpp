@@ -1,7 +1,5 @@
 #include "sim/driver/driver.h"
 
-#include <chrono>
-
 namespace zesim::sim {
 
 const Machine& machine() {
@@ -10,10 +8,6 @@ const Machine& machine() {
                                              publish(std::make_shared<Driver>(), nullptr),
                                              publish(std::make_shared<Device>(), nullptr)};
   return instance;
-}
-
-uint64_t hostNanoseconds() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 uint64_t deviceTicks(uint64_t nanoseconds) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "sim/core/settings.h"
+#include "sim/core/trace.h"
 #include "sim/driver/handles.h"
 
 namespace zesim::sim {
@@ -29,7 +30,7 @@ const Machine& machine();
 inline const Profile& profile() { return machine().settings.profile; }
 
 // The device's clock, which follows the host's monotonic one.
-uint64_t hostNanoseconds();
+
 uint64_t deviceTicks(uint64_t nanoseconds);
 
 // Rule D6: a count of 0 asks for the total; any other is lowered to it, and that many items are written.

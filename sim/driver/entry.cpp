@@ -2,6 +2,8 @@
 
 #include "sim/core/error.h"
 #include "sim/core/findings.h"
+#include "sim/core/trace.h"
+#include "sim/driver/faults.h"
 #include "sim/driver/results.h"
 
 namespace zesim::sim {
@@ -50,6 +52,30 @@ Refusal currentRefusal() {
     return {ZE_RESULT_ERROR_UNKNOWN, Rule::SimulatorBug,
             fmt::format("zesim itself failed: {}", error.what())};
   }
+}
+
+ze_result_t enter(std::string_view call, const std::function<ze_result_t()>& body,
+                  const std::function<std::string()>& arguments) noexcept {
+  const std::string_view outerCall = std::exchange(currentCall, call);
+  const uint64_t start = isTracing() ? hostNanoseconds() : 0;
+  std::optional<ze_result_t> result;
+  try {
+    result = injectFault(call);
+    faultInFlight = result && takesPartInFault(call, *result) ? *result : ZE_RESULT_SUCCESS;
+    if (!result || faultInFlight != ZE_RESULT_SUCCESS) result = result.value_or(body());
+  } catch (...) {
+    if (!result) result = reportRefusal(call);
+  }
+  faultInFlight = ZE_RESULT_SUCCESS;
+  currentCall = outerCall;
+  try {
+    if (isTracing())
+      trace(Track::ofThisThread(), "call", call, start,
+            {{"arguments", arguments()}, {"result", nameOf(*result)}});
+  } catch (...) {
+    reportRefusal(call);
+  }
+  return *result;
 }
 
 ze_result_t reportRefusal(std::string_view call) noexcept {

@@ -4,6 +4,8 @@
 #include <level_zero/ze_api.h>
 
 #include <algorithm>
+#include <array>
+#include <functional>
 #include <stdexcept>
 #include <string>
 
@@ -65,20 +67,43 @@ struct CallName {
 template <CallName Name, auto Function>
 struct Guarded;
 
+// The entry point that this thread is in, for findings to name.
+inline thread_local std::string_view currentCall;
+
+// Does what every call needs around `body`: faults, exceptions and the trace.
+ze_result_t enter(std::string_view call, const std::function<ze_result_t()>& body,
+                  const std::function<std::string()>& arguments) noexcept;
+
+template <typename T>
+std::string argumentText(T value) {
+  if constexpr (std::is_same_v<T, const char*>) {
+    return value == nullptr ? "0x0" : fmt::format("\"{}\"", value);
+  } else if constexpr (std::is_pointer_v<T>) {
+    return fmt::format("{}", static_cast<const void*>(value));
+  } else if constexpr (std::is_class_v<T>) {
+    return "{...}";
+  } else {
+    return std::to_string(static_cast<uint64_t>(value));
+  }
+}
+
 // `Function` returns a code, or nothing for SUCCESS.
 template <CallName Name, typename Return, typename... Args, Return (*Function)(Args...)>
 struct Guarded<Name, Function> {
   static ze_result_t call(Args... args) noexcept {
-    try {
+    const auto body = [&] {
       if constexpr (std::is_void_v<Return>) {
         Function(args...);
         return ZE_RESULT_SUCCESS;
       } else {
         return Function(args...);
       }
-    } catch (...) {
-      return reportRefusal(Name.text);
-    }
+    };
+    const auto arguments = [&] {
+      return fmt::format("{}", fmt::join(std::array{argumentText(args)...}, ", "));
+    };
+    // By reference, so that std::function allocates nothing.
+    return enter(Name.text, std::cref(body), std::cref(arguments));
   }
 };
 

@@ -24,10 +24,14 @@ struct EntryTable {
 // Points a member of an EntryTable at the function of the same name in namespace `entry`.
 #define ZESIM_BIND(table, name) (table).name = ZESIM_GUARDED(name)
 
+template <typename Function>
+struct Unsupported;
 template <typename... Args>
-void setUnsupported(ze_result_t (*&slot)(Args...)) {
-  slot = [](Args...) { return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; };
-}
+struct Unsupported<ze_result_t(Args...)> {
+  static ze_result_t call(Args... /*unused*/) { return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE; }
+};
+#define ZESIM_STUB(table, name) \
+  (table).name = &Guarded<#name, &Unsupported<abi::signature::name##_t>::call>::call
 
 // The entry points that every driver shares.
 void bindContextEntries(EntryTable& table);

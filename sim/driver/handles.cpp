@@ -1,6 +1,7 @@
 #include "sim/driver/handles.h"
 
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <unordered_map>
 #include <unordered_set>
@@ -15,6 +16,7 @@ struct Record {
   std::shared_ptr<Object> object;
   const void* parent;
   std::unordered_set<const void*> children;
+  pid_t maker = getpid();
 };
 
 struct Registry {
@@ -64,7 +66,21 @@ void removeHandle(const void* handle) {
     const std::scoped_lock lock(processMutex(Shared::Handles));
     takeTree(handle, taken);
   }
-  for (const auto& object : taken) object->retired();
+  for (const auto& object : taken) {
+    object->audit();
+    object->retired();
+  }
+}
+
+void auditAllHandles() {
+  std::vector<std::shared_ptr<Object>> objects;
+  {
+    const std::scoped_lock lock(processMutex(Shared::Handles));
+    for (const auto& [handle, record] : registry().records) {
+      if (record.maker == getpid()) objects.push_back(record.object);
+    }
+  }
+  for (const auto& object : objects) object->audit();
 }
 
 void refuseHandle(const void* handle, std::string_view kind) {

@@ -19,6 +19,8 @@ class Object {
 
   // Called when the handle goes. Recorded commands may keep the object itself alive for longer.
   virtual void retired() {}
+  // Reports what was left undone. Called before retired(), or when the process ends.
+  virtual void audit() {}
 };
 
 void* addHandle(std::shared_ptr<Object> object, const void* parent);
@@ -26,6 +28,8 @@ void* addHandle(std::shared_ptr<Object> object, const void* parent);
 std::shared_ptr<Object> findHandle(const void* handle);
 // Removes the handle, and those of its children (rule D13).
 void removeHandle(const void* handle);
+// Those that this process made, and not the parent that it was forked from.
+void auditAllHandles();
 [[noreturn]] void refuseHandle(const void* handle, std::string_view kind);
 
 template <typename T>

@@ -4,6 +4,10 @@
 
 namespace zesim::sim {
 
+void List::audit() {
+  if (queue_) queue_->audit();
+}
+
 void List::retired() {
   if (queue_) queue_->retired();
 }
@@ -12,7 +16,7 @@ ze_result_t List::append(const AppendEvents& events, const std::function<std::ve
   const auto stateOf = [&](ze_event_handle_t event) {
     return lookup<Event>(events.wrapped ? unwrap<Event>(event) : event)->state();
   };
-  const std::scoped_lock lock(mutex_);
+  const auto lock = mutex_.toChange();
   refuseUnless(!closed_, ZE_RESULT_ERROR_NOT_AVAILABLE, "The list is closed. Reset it before appending.");
   refuseUnless(events.waitCount == 0 || events.waits != nullptr, ZE_RESULT_ERROR_INVALID_SIZE,
                "The number of wait events is {}, but the array is null.", events.waitCount);
@@ -48,7 +52,7 @@ void List::close() {
 }
 
 void List::reset() {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = mutex_.toChange();
   commands_.clear();
   byId_.clear();
   closed_ = false;
@@ -60,7 +64,7 @@ ze_result_t List::synchronize(uint64_t timeout) {
 }
 
 std::vector<Command> List::freeze() {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = mutex_.toRead();
   std::vector<Command> frozen;
   for (const Recorded& command : commands_) {
     const auto* fixed = std::get_if<Command>(&command);
@@ -80,12 +84,12 @@ uint64_t List::nextCommandId() const {
   requireMutable();
   refuseUnless(!closed_, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The list is closed. Ask for a command's id before appending it.");
-  const std::scoped_lock lock(mutex_);
+  const auto lock = mutex_.toRead();
   return commands_.size();
 }
 
 std::shared_ptr<MutableCommand> List::findMutable(uint64_t id) const {
-  const std::scoped_lock lock(mutex_);
+  const auto lock = mutex_.toRead();
   const auto found = byId_.find(id);
   return found == byId_.end() ? nullptr : found->second;
 }

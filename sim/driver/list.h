@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "sim/driver/queue.h"
+#include "sim/driver/single_user.h"
 
 namespace zesim::sim {
 
@@ -26,7 +27,8 @@ class List : public Object {
       : context_(std::move(context)), isMutable_(isMutable) {}
   // An immediate list.
   List(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor)
-      : context_(std::move(context)), queue_(std::make_shared<Queue>(descriptor)) {}
+      : context_(std::move(context)), queue_(std::make_shared<Queue>(context_, descriptor)) {}
+  void audit() override;
   void retired() override;
 
   [[nodiscard]] const std::shared_ptr<Context>& context() const { return context_; }
@@ -55,8 +57,7 @@ class List : public Object {
   std::shared_ptr<Queue> queue_;
   bool isMutable_ = false;
   std::atomic<bool> closed_ = false;
-  // Intel's driver has no such lock (rule T3). It keeps a program that races from crashing in zesim.
-  mutable std::recursive_mutex mutex_;
+  SingleUserMutex mutex_{kKind};
   std::vector<Recorded> commands_;
   std::map<uint64_t, std::shared_ptr<MutableCommand>> byId_;
 };

@@ -40,6 +40,8 @@ void zeCommandListCreate(ze_context_handle_t handle, ze_device_handle_t device,
 
 void zeCommandListCreateImmediate(ze_context_handle_t handle, ze_device_handle_t device,
                                   const ze_command_queue_desc_t* descriptor, ze_command_list_handle_t* out) {
+  refuseUnless(profile().has(Feature::ImmediateLists), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+               "Immediate lists need driver 1.8.0 or later.");
   const auto context = lookup<Context>(handle);
   lookup<Device>(device);
   requirePointer(out, "the result");

@@ -1,6 +1,10 @@
 #include "sim/driver/queue.h"
 
+#include "sim/core/findings.h"
+#include "sim/core/text.h"
 #include "sim/driver/chain.h"
+#include "sim/driver/driver.h"
+#include "sim/driver/faults.h"
 #include "zesim/abi/npu.h"
 
 namespace zesim::sim {
@@ -10,19 +14,46 @@ void checkQueueGroup(uint32_t ordinal) {
                ordinal);
 }
 
-Queue::Queue(const ze_command_queue_desc_t& descriptor)
-    : synchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
-  checkQueueGroup(descriptor.ordinal);
+namespace {
+
+// Seen on Meteor Lake (ggml-org/llama.cpp#29288), and assumed for the others.
+constexpr int kMostQueues = 255;
+
+void checkOptions(const ze_command_queue_desc_t& descriptor) {
   const auto* npu = Link(descriptor.pNext).as<abi::ze_command_queue_desc_npu_ext_2_t>();
-  if (npu == nullptr || (npu->options & abi::kQueueDeviceSync) == 0) return;
-  refuseUnless(!synchronous_, ZE_RESULT_ERROR_INVALID_ENUMERATION,
+  if (npu == nullptr || (npu->options & abi::kQueueDeviceSync) == 0 || !profile().has(Feature::DeviceSync))
+    return;
+  refuseUnless(descriptor.mode != ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS, ZE_RESULT_ERROR_INVALID_ENUMERATION,
                "DEVICE_SYNC cannot go with the synchronous mode.");
   refuse(ZE_RESULT_ERROR_UNINITIALIZED,
          "DEVICE_SYNC needs version 1.1 of the queue extension, and this is 1.0.");
 }
 
+}  // namespace
+
+Queue::Queue(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor)
+    : context_(std::move(context)), synchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
+  checkQueueGroup(descriptor.ordinal);
+  checkOptions(descriptor);
+  if (++context_->queues <= kMostQueues) return;
+  --context_->queues;
+  refuse(ZE_RESULT_ERROR_UNINITIALIZED,
+         "The context already has {} queues, which is the most. Each compiled model holds one.", kMostQueues);
+}
+
+void Queue::audit() {
+  const Scheduler scheduler;
+  if (const int64_t jobs = Scheduler::countUnwaited(*lane_); jobs > 0) {
+    report(Rule::JobNeverWaitedFor,
+           "A queue ended with {} that nothing had waited for. Wait for its fence, or for the queue, before "
+           "using the results.",
+           counted(jobs, "job"));
+  }
+}
+
 // Nothing can wait for the queue any more. Its jobs go, unless someone could still wait for their events.
 void Queue::retired() {
+  --context_->queues;
   const Scheduler scheduler;
   const auto signals = [](const Command& command) { return std::holds_alternative<SignalEvent>(command); };
   while (!lane_->jobs.empty() && std::ranges::none_of(lane_->jobs.back()->commands, signals)) {
@@ -45,6 +76,12 @@ ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command
   {
     const Scheduler scheduler;
     if (fence != nullptr) {
+      if (fence->signalled_ && !jobs.empty()) {
+        report(Rule::FenceNotReset,
+               "{} got a fence that is still signalled, so a wait for it will return at once. Call "
+               "zeFenceReset first.",
+               currentCall);
+      }
       fence->signalled_ |= jobs.empty();
       fence->jobs_ = std::move(jobs);
     } else {
@@ -62,6 +99,7 @@ ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command
 ze_result_t Queue::synchronize(uint64_t timeout) {
   Scheduler scheduler;
   const Deadline deadline(timeout);
+  if (faultInFlight != ZE_RESULT_SUCCESS) scheduler.wait(unfenced_, deadline);
   if (scheduler.wait(Jobs(lane_->jobs.begin(), lane_->jobs.end()), deadline) == ZE_RESULT_NOT_READY)
     return ZE_RESULT_NOT_READY;
   const auto finished = [](const auto& job) { return job->finished(); };

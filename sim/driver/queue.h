@@ -13,7 +13,8 @@ class Queue : public Object {
   static constexpr auto kLoaderType = ZEL_HANDLE_COMMAND_QUEUE;
 
   // Rules Q1 and Q2.
-  explicit Queue(const ze_command_queue_desc_t& descriptor);
+  Queue(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor);
+  void audit() override;
   void retired() override;
 
   // `freeze(i)` gives the commands of list i. `fence` may be null.
@@ -23,6 +24,7 @@ class Queue : public Object {
  private:
   friend class Fence;
 
+  std::shared_ptr<Context> context_;
   bool synchronous_;
   // Guarded by the scheduler's lock.
   std::shared_ptr<Lane> lane_ = std::make_shared<Lane>();

@@ -9,10 +9,10 @@ namespace entry {
 
 void zeCommandQueueCreate(ze_context_handle_t context, ze_device_handle_t device,
                           const ze_command_queue_desc_t* descriptor, ze_command_queue_handle_t* out) {
-  lookup<Context>(context);
+  const auto owner = lookup<Context>(context);
   lookup<Device>(device);
   requirePointer(out, "the result");
-  *out = publish(std::make_shared<Queue>(required(descriptor, "the descriptor")), context);
+  *out = publish(std::make_shared<Queue>(owner, required(descriptor, "the descriptor")), context);
 }
 
 void zeCommandQueueDestroy(ze_command_queue_handle_t queue) { destroy<Queue>(queue); }

@@ -7,11 +7,6 @@
 namespace zesim::sim {
 namespace {
 
-struct NamedResult {
-  ze_result_t result;
-  std::string_view name;
-};
-
 #define FAILURE(name) \
   NamedResult { ZE_RESULT_ERROR_##name, #name }
 constexpr std::array kResults = {
@@ -43,11 +38,23 @@ constexpr std::array kResults = {
     FAILURE(INVALID_NATIVE_BINARY),
     FAILURE(INVALID_COMMAND_LIST_TYPE),
     FAILURE(OVERLAPPING_REGIONS),
+    FAILURE(UNSUPPORTED_IMAGE_FORMAT),
+    FAILURE(INVALID_GLOBAL_NAME),
+    FAILURE(INVALID_KERNEL_NAME),
+    FAILURE(INVALID_FUNCTION_NAME),
+    FAILURE(INVALID_GROUP_SIZE_DIMENSION),
+    FAILURE(INVALID_GLOBAL_WIDTH_DIMENSION),
+    FAILURE(INVALID_KERNEL_ARGUMENT_INDEX),
+    FAILURE(INVALID_KERNEL_ARGUMENT_SIZE),
+    FAILURE(INVALID_KERNEL_ATTRIBUTE_VALUE),
+    FAILURE(INVALID_MODULE_UNLINKED),
     FAILURE(UNKNOWN),
 };
 #undef FAILURE
 
 }  // namespace
+
+std::span<const NamedResult> allResults() { return kResults; }
 
 std::string nameOf(ze_result_t result) {
   for (const NamedResult& named : kResults) {

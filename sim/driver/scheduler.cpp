@@ -3,6 +3,9 @@
 #include "sim/core/findings.h"
 #include "sim/core/pages.h"
 #include "sim/core/process_mutex.h"
+#include "sim/driver/driver.h"
+#include "sim/driver/faults.h"
+#include "sim/driver/results.h"
 
 namespace zesim::sim {
 namespace {
@@ -26,20 +29,47 @@ ze_result_t run(const Work& work) {
   }
 }
 
+template <typename Matches>
+bool hasPendingWork(const Job& job, Matches matches) {
+  return std::any_of(job.commands.begin() + job.next, job.commands.end(), [&](const Command& command) {
+    const auto* work = std::get_if<std::shared_ptr<const Work>>(&command);
+    return work != nullptr && (*work)->run && matches(**work);
+  });
+}
+
+// Rule M13.
+bool check(const Work& work) {
+  for (const auto& allocation : work.memory) {
+    if (!allocation->freed) continue;
+    report(Rule::RunOnFreedMemory,
+           "{} submitted a list that uses a {}-byte allocation which has been freed. Record the list again, "
+           "or free later.",
+           currentCall, allocation->size);
+  }
+  return !work.check || work.check();
+}
+
 void finish(Job& job, ze_result_t result) {
+  if (job.start != 0)
+    trace(Track::ofQueue(job.lane.lock()->number), "job", "job", job.start,
+          {{"commands", std::to_string(job.commands.size())}, {"result", nameOf(result)}});
   job.result = result;
   job.commands.clear();
+  job.start = 0;
   job.next = 0;
 }
 
 template <typename Change>
-bool willChange(const Lane& lane, const EventState& event) {
-  return std::ranges::any_of(lane.jobs, [&](const auto& job) {
-    return std::any_of(job->commands.begin() + job->next, job->commands.end(), [&](const Command& command) {
-      const auto* change = std::get_if<Change>(&command);
-      return change != nullptr && change->event.get() == &event;
-    });
+bool willChange(const Job& job, const EventState& event) {
+  return std::any_of(job.commands.begin() + job.next, job.commands.end(), [&](const Command& command) {
+    const auto* change = std::get_if<Change>(&command);
+    return change != nullptr && change->event.get() == &event;
   });
+}
+
+template <typename Change>
+bool willChange(const Lane& lane, const EventState& event) {
+  return std::ranges::any_of(lane.jobs, [&](const auto& job) { return willChange<Change>(*job, event); });
 }
 
 }  // namespace
@@ -54,6 +84,7 @@ struct Scheduler::State {
   // Those with unfinished jobs, oldest first. They outlive their queues: another may wait for their events.
   std::vector<std::shared_ptr<Lane>> lanes;
   std::condition_variable changed;
+  int64_t lanesEver = 0;
 };
 
 Scheduler::Scheduler()
@@ -70,14 +101,16 @@ std::shared_ptr<Job> Scheduler::submit(const std::shared_ptr<Lane>& lane, std::v
   bool mayRun = true;
   for (const Command& command : job->commands) {
     const auto* work = std::get_if<std::shared_ptr<const Work>>(&command);
-    if (work != nullptr && (*work)->check && !(*work)->check()) mayRun = false;
+    if (work != nullptr && !check(**work)) mayRun = false;
   }
   if (!mayRun) {
     finish(*job, ZE_RESULT_ERROR_DEVICE_LOST);
     return job;
   }
   if (std::ranges::count(state_.lanes, lane) == 0) state_.lanes.push_back(lane);
+  if (lane->number == 0) lane->number = ++state_.lanesEver;
   lane->jobs.push_back(job);
+  runIfEager();
   state_.changed.notify_all();
   return job;
 }
@@ -108,13 +141,15 @@ bool Scheduler::advanceUntilChanged(const EventState& event) {
 // Runs one command. Returns false if that is a wait which cannot end now.
 bool Scheduler::step(Job& job) {
   const Command& command = job.commands[job.next];
+  if (job.start == 0 && isTracing()) job.start = hostNanoseconds();
   ze_result_t result = ZE_RESULT_SUCCESS;
   if (const auto* awaited = std::get_if<WaitForEvent>(&command)) {
     if (!advanceUntilChanged<SignalEvent>(*awaited->event)) return false;
   } else if (const auto* signal = std::get_if<SignalEvent>(&command)) {
-    set(*signal->event, true);
+    signal->event->signalled = true;
+    state_.changed.notify_all();
   } else if (const auto* reset = std::get_if<ResetEvent>(&command)) {
-    set(*reset->event, false);
+    reset->event->signalled = false;
   } else {
     result = run(*std::get<std::shared_ptr<const Work>>(command));
   }
@@ -122,7 +157,25 @@ bool Scheduler::step(Job& job) {
   return true;
 }
 
+void Scheduler::runIfEager() {
+  if (!machine().settings.eager) return;
+  for (const auto& lane : state_.lanes) advance(*lane, [] { return false; });
+}
+
+// As the kernel aborts a job (rule T5). Those before it in its queue have run, and it counts as lost
+// even if the eager schedule has run it too.
+void Scheduler::lose(Job& job) {
+  if (!job.finished()) {
+    Lane& lane = *job.lane.lock();
+    advance(lane, [&] { return job.finished() || lane.jobs.front().get() == &job; });
+    std::erase_if(lane.jobs, [&](const auto& other) { return other.get() == &job; });
+  }
+  finish(job, faultInFlight);
+}
+
 ze_result_t Scheduler::wait(const Jobs& jobs, const Deadline& deadline) {
+  if (faultInFlight != ZE_RESULT_SUCCESS)
+    std::ranges::for_each(jobs, [this](const auto& job) { lose(*job); });
   const auto finishes = [this](const auto& job) {
     return job->finished() || advance(*job->lane.lock(), [&] { return job->finished(); });
   };
@@ -136,6 +189,14 @@ ze_result_t Scheduler::wait(const Jobs& jobs, const Deadline& deadline) {
 }
 
 bool Scheduler::wait(const EventState& event, const Deadline& deadline) {
+  if (faultInFlight != ZE_RESULT_SUCCESS) {
+    Jobs signallers;
+    for (const auto& lane : state_.lanes) {
+      std::ranges::copy_if(lane->jobs, std::back_inserter(signallers),
+                           [&](const auto& job) { return willChange<SignalEvent>(*job, event); });
+    }
+    wait(signallers, deadline);
+  }
   state_.changed.wait_until(lock_, deadline.time(), [&] {
     return advanceUntilChanged<SignalEvent>(event) ||
            std::ranges::none_of(state_.lanes,
@@ -145,12 +206,30 @@ bool Scheduler::wait(const EventState& event, const Deadline& deadline) {
 }
 
 bool Scheduler::query(const EventState& event) {
+  if (faultInFlight != ZE_RESULT_SUCCESS) return wait(event, Deadline(0));
   return event.signalled ? !advanceUntilChanged<ResetEvent>(event) : advanceUntilChanged<SignalEvent>(event);
 }
 
 void Scheduler::set(EventState& event, bool signalled) {
   event.signalled = signalled;
+  runIfEager();
   state_.changed.notify_all();
 }
+
+bool Scheduler::willUse(const Allocation& allocation) const {
+  const auto uses = [&](const Work& work) {
+    return std::ranges::any_of(work.memory, [&](const auto& used) { return used.get() == &allocation; });
+  };
+  return std::ranges::any_of(state_.lanes, [&](const auto& lane) {
+    return std::ranges::any_of(lane->jobs, [&](const auto& job) { return hasPendingWork(*job, uses); });
+  });
+}
+
+int64_t Scheduler::countUnwaited(const Lane& lane) {
+  return std::ranges::count_if(
+      lane.jobs, [](const auto& job) { return hasPendingWork(*job, [](const Work&) { return true; }); });
+}
+
+bool Scheduler::isBusy() { return !std::unique_lock(processMutex(Shared::Schedule), std::try_to_lock); }
 
 }  // namespace zesim::sim

@@ -16,6 +16,7 @@ struct Job {
   size_t next = 0;
   ze_result_t result = ZE_RESULT_NOT_READY;
   std::weak_ptr<Lane> lane;
+  uint64_t start = 0;  // when its first command ran, if there is a trace
 
   [[nodiscard]] bool finished() const { return result != ZE_RESULT_NOT_READY; }
 };
@@ -25,6 +26,7 @@ using Jobs = std::vector<std::shared_ptr<Job>>;
 struct Lane {
   std::deque<std::shared_ptr<Job>> jobs;
   bool advancing = false;
+  int64_t number = 0;  // names its track in the trace
 };
 
 // When a wait gives up.
@@ -39,7 +41,8 @@ class Deadline {
 };
 
 // Runs jobs as late as the API allows: on the thread that first waits for, or asks about, something
-// that depends on them. A missing wait thus gives a wrong value on every run, and not by luck.
+// that depends on them. A missing wait thus gives a wrong value on every run, and not by luck. On the eager
+// schedule, a job runs inside the call that makes it ready.
 //
 // An object of this class is the lock on all scheduling state: lanes, jobs, events and fences.
 class Scheduler {
@@ -56,7 +59,15 @@ class Scheduler {
   // Unlike a wait, this also lets a job reset the event, since a program may be polling for that.
   bool query(const EventState& event);
 
+  // From the host.
   void set(EventState& event, bool signalled);
+
+  // Whether a command that has yet to run uses the memory.
+  [[nodiscard]] bool willUse(const Allocation& allocation) const;
+  // The lane's jobs that have yet to touch memory.
+  [[nodiscard]] static int64_t countUnwaited(const Lane& lane);
+  // Whether another thread holds the lock, as it does while it runs a job.
+  static bool isBusy();
 
  private:
   struct State;
@@ -65,6 +76,8 @@ class Scheduler {
   template <typename Change>
   bool advanceUntilChanged(const EventState& event);
   bool step(Job& job);
+  void runIfEager();
+  void lose(Job& job);
 
   std::unique_lock<std::mutex> lock_;
   State& state_;

@@ -16,7 +16,8 @@ add_library(zesim_graph_ops STATIC
 target_link_libraries(zesim_graph_ops PUBLIC zesim_graph_ir zesim_graph_compute PRIVATE hwy::hwy)
 
 add_library(zesim_graph_plan STATIC
-  plan/arguments.cpp plan/depth_to_space_search.cpp plan/distribution.cpp plan/fold.cpp plan/fuse.cpp
+  plan/arguments.cpp plan/depth_to_space_search.cpp plan/distribution.cpp plan/fold.cpp plan/front_end.cpp
+  plan/fuse.cpp
   plan/layer_form.cpp plan/options.cpp plan/place.cpp plan/plan.cpp plan/planner.cpp plan/refusal.cpp
   plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
 target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_ops)

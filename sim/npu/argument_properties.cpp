@@ -4,6 +4,7 @@
 #include "sim/npu/entries.h"
 #include "sim/npu/graph.h"
 #include "sim/npu/strings.h"
+#include "sim/npu/validation.h"
 
 namespace zesim::sim {
 namespace {
@@ -44,6 +45,12 @@ uint32_t writeTensorNames(char (&fields)[abi::kTensorNames][abi::kNameSize], con
   return count;
 }
 
+bool isArgumentPropertiesType(uint32_t stype) {
+  return stype == abi::ze_graph_argument_properties_t::kType ||
+         stype == abi::ze_graph_argument_properties_2_t::kType ||
+         stype == abi::ze_graph_argument_properties_3_t::kType;
+}
+
 // Rules A3 to A5.
 template <typename Properties>
 void fillProperties(Properties& out, const Argument& argument) {
@@ -67,17 +74,26 @@ void fillProperties(Properties& out, const Argument& argument) {
 template <typename Properties>
 void describeArgument(abi::ze_graph_handle_t handle, uint32_t index, Properties* out) {
   const auto graph = lookup<Graph>(handle);
-  requirePointer(out, "the properties");
+  validate(required(out, "the properties"), abi::ze_graph_argument_property_strides_t::kType);
   const Argument& argument = argumentAt(*graph->compiled(), index);
   fillProperties(*out, argument);
   const uint32_t stype = std::exchange(out->stype, abi::ze_graph_argument_properties_3_t::kType);
   void* chain = std::exchange(out->pNext, nullptr);
   if (!profile().has(Feature::ArgumentPropertyChains)) return;
+  if (stype != Properties::kType && isArgumentPropertiesType(stype)) {
+    warnOfUnfilledProperty(chain, fmt::format("The outer stype is {:#x}, and must be {:#x} for this version.",
+                                              stype, Properties::kType));
+  }
+  // Rule R4: for output number n, the first release with strides answers for argument n.
+  const auto& all = graph->compiled()->arguments();
+  const bool misreads = !argument.isInput && profile().has(Feature::FirstStrides);
+  const Argument& answered =
+      misreads ? all[index - std::ranges::count(all, true, &Argument::isInput)] : argument;
   // With another stype, pNext may be garbage (rule A7). A refusal leaves the header overwritten (rule A9).
   walkChain(stype == Properties::kType ? chain : nullptr, [&](Link link) {
     auto* strides = link.as<abi::ze_graph_argument_property_strides_t>();
     if (strides == nullptr) link.refuseAsUnknown();
-    strides->supportsDynamicStrides = argument.acceptsStrides;
+    strides->supportsDynamicStrides = answered.acceptsStrides;
   });
   out->stype = stype;
   out->pNext = chain;
@@ -102,7 +118,8 @@ void pfnGetArgumentProperties3(abi::ze_graph_handle_t graph, uint32_t index,
 void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index,
                                  abi::ze_graph_argument_metadata_t* out) {
   const auto graph = lookup<Graph>(handle);
-  requirePointer(out, "the metadata");
+  validate(required(out, "the metadata"));
+  warnOfUnfilledProperty(out->pNext, kAskTheArgument);
   const Argument& argument = argumentAt(*graph->compiled(), index);
   *out = {out->stype, out->pNext};
   out->type = sideOf(argument);

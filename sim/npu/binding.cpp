@@ -1,7 +1,9 @@
 #include "sim/npu/binding.h"
 
 #include "sim/core/findings.h"
+#include "sim/core/overlap.h"
 #include "sim/driver/command.h"
+#include "sim/driver/driver.h"
 
 namespace zesim::sim {
 namespace {
@@ -23,11 +25,17 @@ Dims outermostFirst(const UserStrides& user, const Dims& shape) {
 
 }  // namespace
 
+void Binding::dropStrides() {
+  if (!profile().has(Feature::FirstStrides)) strides.reset();
+  stridesAreStale = strides.has_value();
+}
+
 BoundArgument::BoundArgument(const Argument& argument, size_t index, const Binding& binding,
                              const Context& context, ze_result_t refusal)
     : argument_(&argument),
       index_(index),
       allocation_(context.find(binding.address)),
+      stale_(binding.stridesAreStale),
       view_(View::dense(const_cast<void*>(binding.address), argument.type.element, argument.type.shape)) {
   if (binding.address == nullptr) refuse(refusal, "{} has no address.", describe());
   if (!allocation_)
@@ -74,31 +82,66 @@ std::string BoundArgument::guessMistake() const {
   return {};
 }
 
-bool BoundArgument::check() const {
+void BoundArgument::checkStrides() const {
+  if (View{.shape = view_.shape, .strides = meant_}.isDense()) return;
   if (!argument_->acceptsStrides) {
-    if (!View{.shape = view_.shape, .strides = meant_}.isDense()) {
-      report(Rule::StridesIgnored,
-             "{} got the strides {} in a list mutation, but is accessed as dense. Name it in "
-             "NPU_ENABLE_STRIDES_FOR when compiling.",
-             describe(), reversed(meant_));
-    }
-    return true;
+    return report(Rule::StridesIgnored,
+                  "{}: {} got the strides {}, but is accessed as dense. Name it in NPU_ENABLE_STRIDES_FOR "
+                  "when compiling.",
+                  currentCall, describe(), reversed(meant_));
+  }
+  if (stale_) {
+    report(
+        Rule::StaleStrides,
+        "{}: {} was bound again without strides, but driver 1.30.0 keeps its earlier {}. Pass the dense {}.",
+        currentCall, describe(), reversed(meant_), reversed(denseStrides(view_.shape)));
   }
   for (size_t axis = 0; axis < meant_.size(); ++axis) {
     if (view_.shape[axis] > 1 && meant_[axis] != view_.strides[axis]) {
       report(Rule::StrideWraps,
-             "{} has a stride of {} elements, or {} bytes, which the driver cuts to 32 bits: {} bytes.",
-             describe(), meant_[axis], meant_[axis] * sizeOf(view_.type),
+             "{}: {} has a stride of {} elements, or {} bytes, which the driver cuts to 32 bits: {} bytes. "
+             "Strides cannot be negative.",
+             currentCall, describe(), meant_[axis], meant_[axis] * sizeOf(view_.type),
              view_.strides[axis] * sizeOf(view_.type));
     }
   }
+}
+
+bool BoundArgument::check() const {
+  checkStrides();
+  const size_t offset = allocation_->offsetOf(view_.data);
+  if (offset % sizeOf(view_.type) != 0) {
+    report(Rule::MisalignedAddress,
+           "{}: {} starts at byte {} of its allocation, which is no multiple of its element size, {}. Was an "
+           "offset in elements added as bytes?",
+           currentCall, describe(), offset, sizeOf(view_.type));
+  }
+  if (!argument_->acceptsStrides) return true;
   // Judged before any wrap, which can only shorten a step.
-  if (fitsWith(meant_)) return true;
-  report(Rule::ViewOutsideAllocation,
-         "{} with strides {} starts at byte {} and reaches byte {} of a {}-byte allocation.{} {}", describe(),
-         reversed(meant_), allocation_->offsetOf(view_.data), endWith(meant_), allocation_->size,
-         guessMistake(), kJobNotRun);
-  return false;
+  if (!fitsWith(meant_)) {
+    report(Rule::ViewOutsideAllocation,
+           "{}: {} with strides {} starts at byte {} and reaches byte {} of a {}-byte allocation.{} {}",
+           currentCall, describe(), reversed(meant_), offset, endWith(meant_), allocation_->size,
+           guessMistake(), kJobNotRun);
+    return false;
+  }
+  if (!isInput() && overlapsItself(view_)) {
+    report(Rule::OutputOverlapsItself,
+           "{}: {} with strides {} has elements at the same address. A stride of 0 does not mean dense, "
+           "which is {}.",
+           currentCall, describe(), reversed(meant_), reversed(denseStrides(view_.shape)));
+  }
+  return true;
+}
+
+void BoundArgument::warnIfPartlyOver(const BoundArgument& input) const {
+  if (allocation_ != input.allocation_ || coincide(view_, input.view_) || !shareBytes(view_, input.view_))
+    return;
+  report(
+      Rule::OutputOverlapsInput,
+      "{}: {}, from byte {}, partly overlaps {}, from byte {}. Bind them apart, or to exactly the same view.",
+      currentCall, describe(), allocation_->offsetOf(view_.data), input.describe(),
+      allocation_->offsetOf(input.view_.data));
 }
 
 }  // namespace zesim::sim

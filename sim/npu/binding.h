@@ -15,6 +15,10 @@ using UserStrides = std::array<uint32_t, abi::kArgumentDimensions>;
 struct Binding {
   const void* address = nullptr;
   std::optional<UserStrides> strides;
+  bool stridesAreStale = false;
+
+  // For a new binding that brings no strides: they go (rules V4 and U5), or on one release stay (rule R3).
+  void dropStrides();
 };
 
 // A binding whose address has been found in memory.
@@ -29,6 +33,10 @@ class BoundArgument {
   // allocation.
   [[nodiscard]] bool check() const;
 
+  // Both arguments must have passed check().
+  void warnIfPartlyOver(const BoundArgument& input) const;
+  [[nodiscard]] bool isInput() const { return argument_->isInput; }
+
   // As the device would step through memory.
   [[nodiscard]] const View& view() const { return view_; }
   [[nodiscard]] const std::shared_ptr<Allocation>& allocation() const { return allocation_; }
@@ -36,12 +44,14 @@ class BoundArgument {
  private:
   [[nodiscard]] std::string describe() const;
   [[nodiscard]] std::string guessMistake() const;
+  void checkStrides() const;
   [[nodiscard]] __int128 endWith(const Dims& strides) const;
   [[nodiscard]] bool fitsWith(const Dims& strides) const { return endWith(strides) <= allocation_->size; }
 
   const Argument* argument_;
   size_t index_;
   std::shared_ptr<Allocation> allocation_;
+  bool stale_;
   Dims meant_;  // the caller's strides, outermost first, before the driver wraps or ignores them
   View view_;
 };

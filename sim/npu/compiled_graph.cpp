@@ -1,5 +1,6 @@
 #include "sim/npu/compiled_graph.h"
 
+#include "sim/core/findings.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
 #include "sim/graph/plan/refusal.h"
@@ -18,7 +19,18 @@ Plan planOf(const NativeBinary& binary, const CompileOptions& options) {
 }  // namespace
 
 CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
-    : binary_(std::move(binary)), program_(planOf(binary_, options)), profiles_(options.profiling) {}
+    : binary_(std::move(binary)),
+      program_(planOf(binary_, options)),
+      profiles_(options.profiling),
+      reservation_(binary_.bytes().size() + program_.workspaceBytes(), ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) {}
+
+void CompiledGraph::audit() const {
+  const auto enabled = std::ranges::find(arguments(), true, &Argument::acceptsStrides);
+  if (enabled == arguments().end() || !ranDense_ || ranStrided_) return;
+  report(Rule::StridesNeverBound,
+         "{} is named in NPU_ENABLE_STRIDES_FOR, but its graph only ever ran on dense arguments.",
+         toString(*enabled));
+}
 
 std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std::string_view buildFlags,
                                                             const Settings& settings) {
@@ -35,7 +47,9 @@ std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std
 
 // Rule G2.
 std::shared_ptr<const CompiledGraph> CompiledGraph::load(Bytes bytes, const Settings& settings) {
-  NativeBinary binary = NativeBinary::read(bytes);
+  // Rule R5.
+  NativeBinary binary = NativeBinary::read(
+      bytes, settings.profile.has(Feature::FirstStrides) ? Problem::TruncatedBinary : Problem::BadBinary);
   const NativeBinary::Contents made = binary.contents();
   const auto [device, release] = settings.profile;
   require(made.platform == device->platform, Problem::BadBinary,

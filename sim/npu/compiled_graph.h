@@ -1,6 +1,9 @@
 #pragma once
 
+#include <atomic>
+
 #include "sim/core/settings.h"
+#include "sim/driver/budget.h"
 #include "sim/graph/exec/program.h"
 #include "sim/npu/native_binary.h"
 
@@ -20,10 +23,17 @@ class CompiledGraph {
   [[nodiscard]] const std::vector<Argument>& arguments() const { return program_.plan().arguments; }
   [[nodiscard]] bool profiles() const { return profiles_; }
 
+  void noteRun(bool strided) const { (strided ? ranStrided_ : ranDense_) = true; }
+  // Warns if strides were enabled, and every run did without.
+  void audit() const;
+
  private:
   NativeBinary binary_;  // holds the weights that the program points into
   Program program_;
   bool profiles_;
+  Reservation reservation_;
+  mutable std::atomic<bool> ranDense_ = false;
+  mutable std::atomic<bool> ranStrided_ = false;
 };
 
 }  // namespace zesim::sim

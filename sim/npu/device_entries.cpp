@@ -34,21 +34,23 @@ namespace entry {
 
 ze_result_t zeInit(ze_init_flags_t flags) {
   if (!wantsNpu(flags)) return ZE_RESULT_ERROR_UNINITIALIZED;
-  machine();
-  return ZE_RESULT_SUCCESS;
+  return machine().settings.hasDevice ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
 // A loader may call this before any initialisation, and with room but no array (rule K11).
 void zeDriverGet(uint32_t* count, ze_driver_handle_t* drivers) {
   const bool hasRoom = required(count, "the count") > 0 && drivers != nullptr;
-  ze_driver_handle_t driver = machine().driver;
-  if (hasRoom) *drivers = driver;
-  *count = 1;
+  *count = machine().settings.hasDevice ? 1 : 0;
+  if (hasRoom && *count > 0) *drivers = machine().driver;
 }
 
 ze_result_t zeInitDrivers(uint32_t* count, ze_driver_handle_t* drivers,
                           abi::ze_init_driver_type_desc_t* descriptor) {
-  if (!wantsNpu(required(descriptor, "the descriptor").flags)) return ZE_RESULT_ERROR_UNINITIALIZED;
+  // As the loader answers for a driver that lacks it (rule K10).
+  if (!profile().has(Feature::InitDrivers)) return ZE_RESULT_ERROR_UNSUPPORTED_FEATURE;
+  if (const ze_result_t result = entry::zeInit(required(descriptor, "the descriptor").flags);
+      result != ZE_RESULT_SUCCESS)
+    return result;
   entry::zeDriverGet(count, drivers);
   return ZE_RESULT_SUCCESS;
 }

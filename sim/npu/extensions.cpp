@@ -2,7 +2,9 @@
 
 #include "sim/driver/driver.h"
 #include "sim/driver/queue.h"
+#include "sim/npu/disk_cache.h"
 #include "sim/npu/entries.h"
+#include "sim/npu/strings.h"
 
 namespace zesim::sim {
 namespace {
@@ -21,6 +23,13 @@ void pfnSetProperties(ze_context_handle_t context, abi::ze_context_properties_np
   requirePointer(properties, "the properties");
 }
 void pfnReleaseMemory(ze_context_handle_t context) { lookupWrapped<Context>(context); }
+
+void zexContextSetIdlePruningTimeout(ze_context_handle_t context, uint64_t /*milliseconds*/) {
+  lookupWrapped<Context>(context);
+}
+void zexDiskCacheSetSize(size_t bytes) { cache::setLimit(bytes); }
+void zexDiskCacheGetSize(size_t* bytes) { required(bytes, "the size") = cache::limit(); }
+void zexDiskCacheGetDirectory(char* path, size_t* size) { writeText(cache::folder().string(), size, path); }
 
 }  // namespace entry
 
@@ -71,6 +80,13 @@ void* findExtensionTable(std::string_view name) {
   if (name == abi::kProfilingExtension) return &tables.profiling;
   if (name == abi::kQueueExtension && profile().has(Feature::QueueExtension)) return &tables.queue;
   if (name == abi::kContextExtension && profile().has(Feature::ContextExtension)) return &tables.context;
+#define ZESIM_OFFER(function) \
+  if (name == #function) return reinterpret_cast<void*>(ZESIM_GUARDED(function))
+  ZESIM_OFFER(zexContextSetIdlePruningTimeout);
+  ZESIM_OFFER(zexDiskCacheSetSize);
+  ZESIM_OFFER(zexDiskCacheGetSize);
+  ZESIM_OFFER(zexDiskCacheGetDirectory);
+#undef ZESIM_OFFER
   return nullptr;
 }
 

@@ -15,7 +15,7 @@ struct Extension {
 // In the order in which Intel's driver lists them.
 std::vector<Extension> listExtensions(const Profile& profile);
 
-// The table behind a name, or null (rule D5).
+// The table or private function behind a name, or null (rule D5).
 void* findExtensionTable(std::string_view name);
 
 }  // namespace zesim::sim

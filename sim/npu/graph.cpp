@@ -1,6 +1,7 @@
 #include "sim/npu/graph.h"
 
 #include "sim/driver/chain.h"
+#include "sim/driver/driver.h"
 
 namespace zesim::sim {
 
@@ -15,43 +16,65 @@ Graph::Graph(std::shared_ptr<const CompiledGraph> compiled, Bytes binary, uint32
     : compiled_(std::move(compiled)),
       binary_(binary),
       flags_(flags | (compiled_->profiles() ? abi::kProfilingEnabled : 0)),
-      bindings_(compiled_->arguments().size()) {}
+      bindings_(compiled_->arguments().size()),
+      sinceAppend_(bindings_.size()) {}
 
-// Rule V4: from here on the argument's earlier strides are gone, even if the call then fails.
-Binding& Graph::beginSet(uint32_t index, const void* value) {
+void Graph::set(uint32_t index, const void* value,
+                const std::function<void(Binding&, const Argument&)>& apply) {
   requirePointer(value, "the value");
-  argumentAt(*compiled_, index);
-  bindings_[index].strides.reset();
-  return bindings_[index];
+  const Argument& argument = argumentAt(*compiled_, index);
+  const auto lock = mutex_.toChange();
+  Binding& binding = bindings_[index];
+  SinceAppend& history = sinceAppend_[index];
+  const std::optional<UserStrides> unused =
+      std::exchange(history.hasStrides, false) ? binding.strides : std::nullopt;
+  if (history.setter != std::this_thread::get_id())
+    history.displaced = std::exchange(history.setter, std::this_thread::get_id());
+  // Rule V4: from here on the argument's earlier strides are gone, even if the call then fails.
+  binding.dropStrides();
+  apply(binding, argument);
+  history.hasStrides = binding.strides.has_value();
+  if (!unused || binding.strides) return;
+  report(Rule::StridesDropped,
+         "{} dropped the strides [{}] of {}, which no append had used. Pass the address and the strides in "
+         "one chain to pfnSetArgumentValue2.",
+         currentCall,
+         fmt::join(std::span(*unused).first(std::min(argument.type.rank(), unused->size())), ", "),
+         toString(argument));
 }
 
 // Rule V1.
 void Graph::setAddress(uint32_t index, const void* address) {
-  const std::scoped_lock lock(mutex_);
-  beginSet(index, address).address = address;
+  set(index, address, [&](Binding& binding, const Argument&) { binding.address = address; });
 }
 
-// Rules V2, V5 and S3. Each struct takes effect as it is met, as in Intel's driver (rule V6).
+// Rules V2, V5, S3 and R4. Each struct takes effect as it is met, as in Intel's driver (rule V6).
 void Graph::setChain(uint32_t index, const void* chain) {
-  const std::scoped_lock lock(mutex_);
-  Binding& binding = beginSet(index, chain);
-  const Argument& argument = argumentAt(*compiled_, index);
-  walkChain(chain, [&](Link link) {
-    if (const auto* tensor = link.as<abi::ze_graph_argument_value_tensor_t>()) {
-      binding.address = tensor->pTensor;
-    } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>()) {
-      refuseUnless(argument.acceptsStrides, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                   "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.",
-                   toString(argument));
-      binding.strides = std::to_array(strides->userStrides);
-    } else {
-      link.refuseAsUnknown();
-    }
+  set(index, chain, [&](Binding& binding, const Argument& argument) {
+    walkChain(chain, [&](Link link) {
+      if (const auto* tensor = link.as<abi::ze_graph_argument_value_tensor_t>()) {
+        binding.address = tensor->pTensor;
+      } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>()) {
+        refuseUnless(
+            argument.acceptsStrides || profile().has(Feature::FirstStrides), ZE_RESULT_ERROR_INVALID_ARGUMENT,
+            "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.", toString(argument));
+        binding = {binding.address, std::to_array(strides->userStrides)};
+      } else {
+        link.refuseAsUnknown();
+      }
+    });
   });
 }
 
-std::vector<Binding> Graph::bindings() const {
-  const std::scoped_lock lock(mutex_);
+std::vector<Binding> Graph::takeBindings() {
+  const auto lock = mutex_.toRead();
+  for (uint32_t i = 0; i < sinceAppend_.size(); ++i) {
+    if (std::exchange(sinceAppend_[i], {}).displaced != std::this_thread::get_id()) continue;
+    report(Rule::UnlockedUse,
+           "{} records another thread's value for {}, which replaced this thread's. Arguments belong to the "
+           "graph: hold one lock from the first set call to the append.",
+           currentCall, toString(argumentAt(*compiled_, i)));
+  }
   return bindings_;
 }
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <thread>
+
+#include "sim/driver/single_user.h"
 #include "sim/npu/binding.h"
 #include "sim/npu/compiled_graph.h"
 
@@ -20,16 +23,26 @@ class Graph : public Object {
   void setAddress(uint32_t index, const void* address);
   // Takes a chain of tensor and strides structs.
   void setChain(uint32_t index, const void* chain);
-  [[nodiscard]] std::vector<Binding> bindings() const;
+  // For an append.
+  [[nodiscard]] std::vector<Binding> takeBindings();
+  void audit() override { compiled_->audit(); }
 
  private:
-  Binding& beginSet(uint32_t index, const void* value);
+  // What has happened to an argument since the last append.
+  struct SinceAppend {
+    std::thread::id setter;
+    std::thread::id displaced;  // a thread whose value another replaced
+    bool hasStrides = false;
+  };
+
+  void set(uint32_t index, const void* value, const std::function<void(Binding&, const Argument&)>& apply);
 
   std::shared_ptr<const CompiledGraph> compiled_;
   Bytes binary_;
   uint32_t flags_;
-  mutable std::mutex mutex_;
+  SingleUserMutex mutex_{kKind};
   std::vector<Binding> bindings_;
+  std::vector<SinceAppend> sinceAppend_;
 };
 
 // Rule A2.

@@ -15,10 +15,21 @@ class RunWatcher final : public Observer {
     // Later layers mostly overflow because the first did.
     if (peak >= kHalfOverflow && !std::exchange(overflowed_, true)) {
       report(Rule::HalfRange,
-             "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}.",
+             "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}. Scale them "
+             "down, or name the op in compute-layers-with-higher-precision.",
              layer.head().label.name, opName(layer.head().label), kLargestHalf);
     }
     if (query_ != nullptr) times_.push_back({layer.head().label, hostNanoseconds() - start_});
+    if (!isTracing()) return;
+    trace(Track::ofLayers(), "layer", layer.head().label.name, layerStart_,
+          {{"op", opName(layer.head().label)}, {"strategy", std::string(nameOf(layer.strategy))}});
+    layerStart_ = hostNanoseconds();
+  }
+
+  [[nodiscard]] bool watchesSegments() const override { return isTracing(); }
+  void segmentFinished(const Layer& layer, const Segment& segment, uint64_t start) const override {
+    trace(Track::ofCluster(segment.cluster), "segment", layer.head().label.name, start,
+          {{"origin", toString(segment.result.origin)}, {"shape", toString(segment.result.shape)}});
   }
 
   void runFinished() {
@@ -29,6 +40,7 @@ class RunWatcher final : public Observer {
   ProfilingQuery* query_;
   bool overflowed_ = false;
   uint64_t start_ = hostNanoseconds();
+  uint64_t layerStart_ = start_;
   std::vector<LayerTime> times_;
 };
 
@@ -39,7 +51,13 @@ struct Execution {
 
   // Every argument gets its say, so that one run shows all the mistakes.
   [[nodiscard]] bool check() const {
-    return std::ranges::count(arguments, false, &BoundArgument::check) == 0;
+    if (std::ranges::count(arguments, false, &BoundArgument::check) > 0) return false;
+    const auto outputs = std::ranges::find(arguments, false, &BoundArgument::isInput);
+    std::for_each(outputs, arguments.end(), [&](const BoundArgument& output) {
+      std::for_each(arguments.begin(), outputs,
+                    [&](const BoundArgument& input) { output.warnIfPartlyOver(input); });
+    });
+    return true;
   }
 
   void run() const {
@@ -50,24 +68,30 @@ struct Execution {
     graph->program().run(views, &watcher);
     watcher.runFinished();
     count(Stat::Executions);
-    count(Stat::StridedBindings,
-          std::ranges::count_if(views, [](const View& view) { return !view.isDense(); }));
+    const auto strided = std::ranges::count(views, false, [](const View& view) { return view.isDense(); });
+    count(Stat::StridedBindings, strided);
+    graph->noteRun(strided > 0);
   }
 };
 
 }  // namespace
 
-GraphCommand::GraphCommand(const Graph& graph, std::shared_ptr<Context> context,
+GraphCommand::GraphCommand(Graph& graph, std::shared_ptr<Context> context,
                            std::shared_ptr<ProfilingQuery> query)
     : graph_(graph.compiled()),
       context_(std::move(context)),
       query_(std::move(query)),
-      bindings_(graph.bindings()),
+      bindings_(graph.takeBindings()),
       work_(bind(ZE_RESULT_ERROR_UNINITIALIZED)) {}
 
 void GraphCommand::update(uint32_t index, const Binding& binding) {
   const std::scoped_lock lock(mutex_);
-  bindings_[index] = binding;
+  if (binding.strides) {
+    bindings_[index] = binding;
+  } else {
+    bindings_[index].address = binding.address;
+    bindings_[index].dropStrides();
+  }
   updated_ = true;
 }
 

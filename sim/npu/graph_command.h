@@ -10,7 +10,7 @@ namespace zesim::sim {
 class GraphCommand final : public MutableCommand {
  public:
   // `query` may be null.
-  GraphCommand(const Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<ProfilingQuery> query);
+  GraphCommand(Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<ProfilingQuery> query);
 
   [[nodiscard]] const CompiledGraph& graph() const { return *graph_; }
   // Takes effect, and is checked, at the next submission (rules U6 and U9).

@@ -3,11 +3,14 @@
 
 #include "sim/core/findings.h"
 #include "sim/driver/driver.h"
+#include "sim/driver/faults.h"
 #include "sim/driver/list.h"
 #include "sim/driver/transfers.h"
+#include "sim/npu/disk_cache.h"
 #include "sim/npu/entries.h"
 #include "sim/npu/graph_command.h"
 #include "sim/npu/strings.h"
+#include "sim/npu/validation.h"
 
 namespace zesim::sim {
 namespace {
@@ -32,8 +35,37 @@ std::string& latestLog() {
   return *static_cast<std::string*>(pthread_getspecific(key));
 }
 
+// Rules C2 and C3.
+std::shared_ptr<Graph> compile(const abi::ze_graph_desc_2_t& descriptor, Bytes input, std::string& log) {
+  const Settings& settings = machine().settings;
+  std::string flags = descriptor.pBuildFlags == nullptr ? "" : descriptor.pBuildFlags;
+  if ((descriptor.flags & abi::kEnableProfiling) != 0) flags += R"( --config PERF_COUNT="YES")";
+  const bool caches = (descriptor.flags & abi::kDisableCaching) == 0;
+  std::string key;
+  std::shared_ptr<const CompiledGraph> compiled;
+  if (caches && !cache::folder().empty()) {
+    const auto* hash = Link(descriptor.pNext).as<abi::ze_graph_input_hash_t>();
+    const std::string context =
+        fmt::format("{} {} {} {}", toString(settings.profile), settings.tiles, descriptor.flags, flags);
+    key = cache::keyOf({std::as_bytes(std::span(context)),
+                        hash != nullptr ? std::as_bytes(std::span(&hash->hash, 1)) : input});
+    // A graph that is to be dumped has to be compiled.
+    if (settings.dumpFolder.empty())
+      cache::read(key, [&](Bytes binary) { compiled = CompiledGraph::load(binary, settings); });
+  }
+  const bool found = compiled != nullptr;
+  if (!found) compiled = CompiledGraph::compile(input, flags, settings);
+  if (!found && !key.empty()) cache::write(key, compiled->binary());
+  if (caches)
+    log = fmt::format("ZE DynamicCaching cache_status_t: cache_status_t::{}\n", found ? "found" : "stored");
+  return std::make_shared<Graph>(compiled, compiled->binary(),
+                                 found ? abi::kLoadedFromCache : abi::kCompiled);
+}
+
 // Rules G1, G6, G8 and G9.
-std::shared_ptr<Graph> build(const abi::ze_graph_desc_2_t& descriptor) {
+std::shared_ptr<Graph> build(const abi::ze_graph_desc_2_t& descriptor, std::string& log) {
+  if (faultInFlight != ZE_RESULT_SUCCESS)
+    throw Refusal(faultInFlight, Rule::FaultInjected, "This failure was injected with --fault.");
   requirePointer(descriptor.pInput, "the input");
   refuseUnless(descriptor.inputSize > 0, ZE_RESULT_ERROR_INVALID_SIZE, "The input's size is 0.");
   const Bytes input = std::as_bytes(std::span(descriptor.pInput, descriptor.inputSize));
@@ -44,17 +76,15 @@ std::shared_ptr<Graph> build(const abi::ze_graph_desc_2_t& descriptor) {
   }
   refuseUnless(descriptor.format == abi::GraphFormat::NgraphLite, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "There is no graph format {}.", static_cast<uint32_t>(descriptor.format));
-  std::string flags = descriptor.pBuildFlags == nullptr ? "" : descriptor.pBuildFlags;
-  if ((descriptor.flags & abi::kEnableProfiling) != 0) flags += R"( --config PERF_COUNT="YES")";
-  const auto compiled = CompiledGraph::compile(input, flags, machine().settings);
-  return std::make_shared<Graph>(compiled, compiled->binary(), abi::kCompiled);
+  return compile(descriptor, input, log);
 }
 
 template <typename Properties>
 void describeGraph(ze_graph_handle_t handle, Properties* out) {
   const auto graph = lookup<Graph>(handle);
-  // A chained strides property stays unfilled (rule A8).
-  required(out, "the properties").numGraphArgs = graph->compiled()->arguments().size();
+  validate(required(out, "the properties"));
+  warnOfUnfilledProperty(out->pNext, kAskTheArgument);
+  out->numGraphArgs = graph->compiled()->arguments().size();
   if constexpr (requires { out->initStageRequired; }) out->initStageRequired = abi::kStageInitialize;
   if constexpr (requires { out->flags; }) out->flags = graph->flags();
 }
@@ -67,13 +97,14 @@ void pfnCreate3(ze_context_handle_t wrappedContext, ze_device_handle_t device,
   ze_context_handle_t context = unwrap<Context>(wrappedContext);
   lookup<Context>(context);
   lookupWrapped<Device>(device);
-  requirePointer(descriptor, "the descriptor");
+  validate(required(descriptor, "the descriptor"), abi::ze_graph_input_hash_t::kType);
   requirePointer(out, "the result");
   const auto log = std::make_shared<BuildLog>();
   if (logOut != nullptr) *logOut = publish(log, context);
   latestLog().clear();
   try {
-    *out = publish(build(*descriptor), context);
+    *out = publish(build(*descriptor, log->text), context);
+    latestLog() = log->text;
   } catch (...) {
     latestLog() = log->text = currentRefusal().buildLog();
     throw;
@@ -89,7 +120,7 @@ void pfnCreate2(ze_context_handle_t context, ze_device_handle_t device,
 void pfnCreate(ze_context_handle_t context, ze_device_handle_t device, const abi::ze_graph_desc_t* descriptor,
                ze_graph_handle_t* out) {
   requirePointer(context, "the context");
-  requirePointer(descriptor, "the descriptor");
+  validate(required(descriptor, "the descriptor"));
   const abi::ze_graph_desc_2_t longer{.pNext = descriptor->pNext,
                                       .format = descriptor->format,
                                       .inputSize = descriptor->inputSize,

@@ -27,11 +27,13 @@ std::vector<Update> readUpdates(const List& list, const void* chain) {
   using ArgumentStruct = abi::ze_mutable_graph_argument_exp_desc_t;
   std::vector<Update> updates;
   walkChain(chain, [&](Link link) {
-    if (const auto* argument = link.as<ArgumentStruct>()) {
+    if (const auto* argument = link.as<ArgumentStruct>();
+        argument != nullptr && profile().has(Feature::MutableLists11)) {
       updates.push_back(readUpdate(list, *argument));
     } else if (const auto* older = link.as<ArgumentStruct>(abi::kMutableGraphArgumentTypeDeprecated)) {
       updates.push_back(readUpdate(list, *older));
-    } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>()) {
+    } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>();
+               strides != nullptr && profile().has(Feature::Strides)) {
       refuseUnless(!updates.empty() && !updates.back().binding.strides, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                    "A strides struct must directly follow the graph argument struct that it belongs to.");
       updates.back().binding.strides = std::to_array(strides->userStrides);

@@ -67,13 +67,13 @@ NativeBinary NativeBinary::write(const Contents& contents) {
   return binary;
 }
 
-NativeBinary NativeBinary::read(Bytes bytes) {
+NativeBinary NativeBinary::read(Bytes bytes, Problem withoutMagic) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   require(!text.starts_with("\177ELF"), Problem::NotSimulated,
           "The native binary is an ELF file from Intel's compiler, which zesim cannot run. Compile the model "
           "from its "
           "IR under zesim, with NPU_COMPILER_TYPE set to DRIVER if OpenVINO brings a compiler of its own.");
-  require(text.starts_with({kMagic.data(), kMagic.size()}), Problem::BadBinary,
+  require(text.starts_with({kMagic.data(), kMagic.size()}), withoutMagic,
           "The input is not a native binary: it does not start with the magic bytes.");
   require(bytes.size() >= sizeof(Header), Problem::TruncatedBinary,
           "The native binary is truncated: it has {} bytes, and its header alone takes {}.", bytes.size(),

@@ -20,7 +20,7 @@ class NativeBinary {
 
   static NativeBinary write(const Contents& contents);
   // Takes a copy, without any padding at the end. Throws Problem::BadBinary or TruncatedBinary.
-  static NativeBinary read(Bytes bytes);
+  static NativeBinary read(Bytes bytes, Problem withoutMagic);
 
   [[nodiscard]] Bytes bytes() const { return {memory_.get(), size_}; }
   // Points into bytes().

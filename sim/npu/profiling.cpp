@@ -5,6 +5,7 @@
 #include "sim/npu/entries.h"
 #include "sim/npu/graph.h"
 #include "sim/npu/strings.h"
+#include "sim/npu/validation.h"
 
 namespace zesim::sim {
 namespace {
@@ -85,7 +86,8 @@ void pfnProfilingQueryGetData(ProfilingQuery::Handle query, abi::ProfilingType t
 void pfnDeviceGetProfilingDataProperties(ze_device_handle_t device,
                                          abi::ze_device_profiling_data_properties_t* out) {
   lookupWrapped<Device>(device);
-  required(out, "the properties").extensionVersion = Version{1, 0}.packed();
+  validate(required(out, "the properties"));
+  out->extensionVersion = Version{1, 0}.packed();
 }
 
 void pfnProfilingLogGetString(ProfilingQuery::Handle /*query*/, uint32_t* size, char* out) {

@@ -6,8 +6,10 @@
 #include "sim/graph/ir/device_ops.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/options.h"
+#include "sim/npu/disk_cache.h"
 #include "sim/npu/entries.h"
 #include "sim/npu/strings.h"
+#include "sim/npu/validation.h"
 
 namespace zesim::sim {
 namespace {
@@ -28,8 +30,9 @@ abi::ze_graph_version_info_t toAbi(const Version& version) {
 template <typename Properties>
 void describeDevice(ze_device_handle_t device, Properties* out) {
   lookupWrapped<Device>(device);
+  validate(required(out, "the properties"));
   const ReleaseProfile& release = *profile().release;
-  required(out, "the properties").graphExtensionVersion = release.graphExtension.packed();
+  out->graphExtensionVersion = release.graphExtension.packed();
   out->compilerVersion = {release.compiler.major, release.compiler.minor};
   out->graphFormatsSupported = abi::GraphFormat::NgraphLite;
   out->maxOVOpsetVersionSupported = kHighestOpset;
@@ -43,8 +46,11 @@ void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device,
   lookup<Context>(context);
   lookupWrapped<Device>(device);
   requirePointer(out, "the result");
-  refuseUnless(required(descriptor, "the descriptor").format == abi::GraphFormat::NgraphLite,
-               ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
+  validate(required(descriptor, "the descriptor"));
+  refuseUnless(!validatesParameters() || std::is_same_v<Descriptor, abi::ze_graph_desc_2_t>,
+               ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "Under parameter validation this call always fails. Use pfnQueryNetworkCreate2.");
+  refuseUnless(descriptor->format == abi::GraphFormat::NgraphLite, ZE_RESULT_ERROR_UNSUPPORTED_ENUMERATION,
                "Only a model in the NGRAPH_LITE format can be queried.");
   requirePointer(descriptor->pInput, "the input");
   requirePointer(descriptor->pBuildFlags, "the build flags");
@@ -107,8 +113,11 @@ void pfnQueryContextMemory(ze_context_handle_t handle, abi::MemoryQuery kind,
   refuseUnless(kind >= abi::MemoryQuery::Ddr && kind <= abi::MemoryQuery::ProgramCache,
                ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no kind of memory {}.",
                static_cast<uint32_t>(kind));
-  *out = {};
-  if (kind == abi::MemoryQuery::Ddr) *out = {hostMemoryBytes(), context->allocatedBytes()};
+  if (kind == abi::MemoryQuery::Ddr) {
+    *out = {std::min(hostMemoryBytes(), machine().settings.memory), context->allocatedBytes()};
+  } else {
+    *out = {cache::limit(), cache::usedBytes()};
+  }
 }
 
 void pfnCompilerGetSupportedOptions(ze_device_handle_t device, abi::OptionKind kind, size_t* size,

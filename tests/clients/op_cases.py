@@ -107,6 +107,8 @@ def binary(name, types, first=(-4, 4), second=(-4, 4), **attributes):
         # The CPU plugin cannot compile a scalar constant without broadcasting.
         rule = case.pick(["numpy", "numpy", "none" if shape else "numpy"])
         shapes = [case.shrink(shape), case.shrink(shape)] if rule == "numpy" else [shape, shape]
+        # The device refuses five axes that cannot merge, so the first two broadcast alike.
+        shapes = [[*shape[:2], *s[-3:]] if len(shape) == 5 and len(s) >= 3 else s for s in shapes]
         a = case.input(shapes[0], dtype, low=first[0], high=first[1])
         b = case.operand(shapes[1], dtype, low=second[0], high=second[1])
         chosen = {key: case.pick(values) for key, values in attributes.items()}

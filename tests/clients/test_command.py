@@ -7,6 +7,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
 import pytest
 
@@ -96,6 +97,13 @@ def test_a_fallback_does_not_hide_an_op_that_is_not_simulated(zesim):
         (["--require", "tpu"], {}, "npu, gpu, strides"),
         (["--fail-on", "sometimes"], {}, "error, warning, never"),
         (["--device", "moon-lake"], {}, "lunar-lake"),
+        (["--fault", "zeFenceHostSyncronize=DEVICE_LOST"], {}, "Did you mean zeFenceHostSynchronize?"),
+        (["--fault", "pfnCreate2=DEVICE_LOSS@1"], {}, "Did you mean DEVICE_LOST?"),
+        (["--fault", "pfnCreate2=UNKNOWN@0", "--fault", "zeInit=UNKNOWN"], {}, "counted from 1"),
+        (["--fault", "zeInit"], {}, "CALL=RESULT"),
+        (["--allow", "fp16-rang"], {}, "Did you mean fp16-range?"),
+        (["--memory", "lots"], {}, "512M"),
+        (["--device", "panther-lake", "--driver", "1.13.0"], {}, "1.28.0 or later"),
         (["--frobnicate"], {}, "--frobnicate"),
         (["--report", "/no/such/folder/report.json"], {}, "No such file"),
         ([], {"ZESIM_LOADER": "mine"}, "'mine'"),
@@ -106,6 +114,29 @@ def test_a_usage_error_names_its_cause_and_runs_nothing(zesim, arguments, env, c
     outcome = zesim("run", *arguments, "--", "echo", "ran", env=env)
     assert (outcome.status, outcome.stdout) == (2, "")
     assert cause in outcome.stderr
+
+
+def test_an_allowed_rule_is_a_note(zesim, mistake):
+    outcome = zesim.run("--allow", "view-outside-allocation", "--allow", "nothing-ran", "--", mistake)
+    assert (outcome.status, outcome.stderr) == (0, "")
+    assert outcome.rules("note") == ["view-outside-allocation", "nothing-ran"]
+
+
+def test_junit_has_a_failure_for_each_finding_that_fails_the_run(zesim, mistake, tmp_path):
+    command = f"{shlex.quote(str(mistake))}; {shlex.join(INFERENCE)} overflow"
+    zesim.run("--junit", tmp_path / "junit.xml", "--", "sh", "-c", command)
+    suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
+    assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
+    assert "Input 'window'" in suite.find("testcase/failure").text
+
+
+def test_the_listings(zesim):
+    rows = {line.split()[0]: line.split()[4:] for line in zesim("devices").stdout.splitlines() if line}
+    assert rows["1.13.0"] == ["yes", "yes", "yes", "-", "-"]
+    assert rows["1.30.0"] == ["yes", "yes", "strides", "strides", "-"]
+    assert zesim("rules", "fence-not-reset").stdout in zesim("rules").stdout
+    assert zesim("rules", "--markdown").stdout in (Path(__file__).parents[2] / "docs/findings.md").read_text()
+    assert zesim("rules", "fence").status == 2
 
 
 def test_a_missing_command(zesim):

@@ -18,5 +18,5 @@ def test_windows_reach_the_driver_as_strides(zesim, loader, openvino):
 def test_a_right_result_from_a_silent_copy_does_not_meet_the_requirement(zesim, loader):
     outcome = zesim.run_program("roi.py", "ordinary", options=["--loader", loader, "--require", "strides"])
     assert outcome.status == 3, outcome.stderr
-    assert outcome.rules() == ["requirement-unmet"]
+    assert outcome.rules() == ["strides-never-bound", "requirement-unmet"]
     assert outcome.report["stats"]["executions"] == 3

@@ -7,7 +7,7 @@ namespace {
 
 using Device = Npu;
 
-TEST_F(Device, IsALunarLakeNpu) {
+TEST_F(Device, G16_IsALunarLakeNpu) {
   ze_mutable_command_list_exp_properties_t lists;
   ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES, &lists};
   EXPECT_OK(ze.zeDeviceGetProperties(device, &properties));
@@ -37,7 +37,7 @@ TEST_F(Device, D3_D7_D8_PropertyChainsAreChecked) {
   EXPECT_GIVES(INVALID_ARGUMENT, ze.zeDeviceGetProperties(device, &properties));
 }
 
-TEST_F(Device, D6_ExtensionsAreCountedThenListed) {
+TEST_F(Device, D6_R7_ExtensionsAreCountedThenListed) {
   std::array<ze_driver_extension_properties_t, 20> extensions{};
   uint32_t count = 2;
   EXPECT_GIVES(INVALID_NULL_POINTER, ze.zeDriverGetExtensionProperties(driver, &count, nullptr));
@@ -59,7 +59,7 @@ TEST_F(Device, D5_AnyGraphNameGivesTheOneFullTable) {
                ze.zeDriverGetExtensionFunctionAddress(driver, "ZE_extension_driver_npu", &table));
 }
 
-TEST_F(Device, D1_D2_D14_NullsAndStubs) {
+TEST_F(Device, D1_D2_D14_K9_NullsAndStubs) {
   if (!loaderWrapsHandles()) {
     EXPECT_GIVES(INVALID_NULL_HANDLE, ze.zeCommandListClose(nullptr));
     EXPECT_GIVES(UNSUPPORTED_FEATURE, ze.zeMemFreeExt(context, nullptr, nullptr));  // a null slot, rule K9
@@ -80,7 +80,7 @@ TEST_F(Device, D4_AStaleOrForeignHandleIsAFindingNotACrash) {
   EXPECT_THAT(findings(), onlyFinding("stale-handle"));
 }
 
-TEST_F(Device, D10_K4_AGetterWritesOnlyTheSlotsOfTheLoadersVersion) {
+TEST_F(Device, D9_D10_K4_K11_AGetterWritesOnlyTheSlotsOfTheLoadersVersion) {
   void* library = dlopen("libze_zesim_npu.so.1", RTLD_NOW | RTLD_NOLOAD);
   ASSERT_NE(library, nullptr);
   auto* getter =

@@ -22,7 +22,7 @@ class Graph : public Npu {
   ze_graph_handle_t graph = compile(addition("i32", {3}));
 };
 
-TEST_F(Graph, RunsAndIsCounted) {
+TEST_F(Graph, N1_RunsAndIsCounted) {
   expectAdds(graph);
   EXPECT_EQ(total(sim::Stat::Graphs), 1);
   EXPECT_EQ(total(sim::Stat::Executions), 1);
@@ -70,6 +70,7 @@ TEST_F(Graph, A6_A7_A9_TheStridesPropertyNeedsTheRightOuterType) {
   EXPECT_OK(graphs->pfnGetArgumentProperties(graph, 0, &first));
   EXPECT_FALSE(strides.supportsDynamicStrides);
   EXPECT_OK(graphs->pfnGetArgumentProperties3(graph, 1, &third));
+  EXPECT_THAT(findings(), onlyFinding("property-unfilled"));
   EXPECT_FALSE(strides.supportsDynamicStrides);
   EXPECT_OK(graphs->pfnGetArgumentProperties2(graph, 1, &second));
   EXPECT_TRUE(strides.supportsDynamicStrides);
@@ -82,7 +83,7 @@ TEST_F(Graph, A6_A7_A9_TheStridesPropertyNeedsTheRightOuterType) {
   EXPECT_EQ(first.pNext, nullptr);
 }
 
-TEST_F(Graph, G9_G11_ANativeBinaryLoadsEvenWhenPadded) {
+TEST_F(Graph, G8_G9_G11_ANativeBinaryLoadsEvenWhenPadded) {
   std::string binary = nativeBinary(graph);
   binary.resize(4096 * (binary.size() / 4096 + 1));
   ze_graph_handle_t loaded = create(binary, "", GraphFormat::Native).graph;
@@ -268,6 +269,37 @@ TEST_F(Graph, P1_P2_P3_P4_P5_P6_AProfilingGraphNeedsAQueryAndFillsIt) {
   EXPECT_EQ(layer.status, LayerStatus::Executed);
   EXPECT_OK(profiling->pfnProfilingQueryDestroy(query));
   EXPECT_OK(profiling->pfnProfilingPoolDestroy(pool));
+}
+
+TEST_F(Graph, G6_G10_G12_OptionalStepsAndFlagsChangeNothing) {
+  const Creation creation = create(container(addition("i32", {3}).xml()), "", GraphFormat::NgraphLite, 0xf8);
+  EXPECT_THAT(creation.log, HasSubstr("cache_status_t::stored"));
+  uint32_t size = 77;
+  EXPECT_OK(graphs->pfnBuildLogGetString(creation.graph, &size, nullptr));
+  EXPECT_EQ(size, 77);
+  for (const auto step : {graphs->pfnGraphInitialize, graphs->pfnEvict, graphs->pfnGraphInitialize})
+    EXPECT_OK(step(creation.graph));
+  expectAdds(creation.graph);
+}
+
+TEST_F(Graph, N4_N6_TheIoFlagsTakeOnlyKnownValues) {
+  const auto withPrecision = [&](const std::string& precision, const std::string& layout) {
+    return create(container(addition().xml(10)),
+                  "--inputs_precisions=\"a:" + precision + "\" --inputs_layouts=\"a:" + layout +
+                      R"(" --outputs_precisions="" --outputs_layouts="" --config)")
+        .result;
+  };
+  EXPECT_OK(withPrecision("fp32", "?.C"));
+  EXPECT_GIVES(INVALID_ARGUMENT, withPrecision("FP33", "CHW"));
+  EXPECT_GIVES(INVALID_ARGUMENT, withPrecision("FP32", "XYZ"));
+}
+
+TEST_F(Graph, G20_TheMemoryQueryCountsRequestedBytes) {
+  ze_graph_memory_query_t use{};
+  allocateBytes(100);
+  EXPECT_OK(graphs->pfnQueryContextMemory(context, MemoryQuery::Ddr, &use));
+  EXPECT_EQ(use.allocated, 100);
+  EXPECT_GIVES(INVALID_ARGUMENT, graphs->pfnQueryContextMemory(context, MemoryQuery{4}, &use));
 }
 
 }  // namespace

@@ -140,5 +140,28 @@ TEST_F(Memory, L9_T1_ATimestampLiesBetweenTwoReadingsOfTheClock) {
   EXPECT_THAT(stamp[0], AllOf(::testing::Ge(before), ::testing::Le(after)));
 }
 
+TEST_F(Memory, M7_M8_DeviceMemoryIsWritableAndHasAnotherAddressThere) {
+  const ze_device_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_DEVICE_MEM_ALLOC_DESC};
+  void* memory = nullptr;
+  void* base = nullptr;
+  size_t size = 0;
+  EXPECT_OK(
+      ze.zeMemAllocDevice(context, &descriptor, 10, 0, loaderWrapsHandles() ? device : nullptr, &memory));
+  *static_cast<char*>(memory) = 1;
+  EXPECT_OK(ze.zeMemGetAddressRange(context, memory, &base, &size));
+  EXPECT_NE(base, memory);
+  EXPECT_EQ(size, 10);
+}
+
+TEST_F(Memory, M9_FileDescriptorsAreNotShared) {
+  ze_external_memory_export_desc_t sharing{ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC, nullptr,
+                                           ZE_EXTERNAL_MEMORY_TYPE_FLAG_OPAQUE_FD};
+  const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &sharing};
+  void* memory = nullptr;
+  EXPECT_GIVES(INVALID_ENUMERATION, ze.zeMemAllocHost(context, &descriptor, 8, 0, &memory));
+  sharing.flags = ZE_EXTERNAL_MEMORY_TYPE_FLAG_DMA_BUF;
+  EXPECT_GIVES(UNSUPPORTED_FEATURE, ze.zeMemAllocHost(context, &descriptor, 8, 0, &memory));
+}
+
 }  // namespace
 }  // namespace zesim::test

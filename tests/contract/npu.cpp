@@ -60,7 +60,9 @@ Npu::Npu() : journal_(openJournal()), seen_(journal_.findings()) {
 
 Npu::~Npu() {
   EXPECT_OK(ze.zeContextDestroy(context));
-  EXPECT_THAT(findings(), IsEmpty()) << "The test did not expect these.";
+  // Many tests enable strides and then stay dense. misuse_test.cpp looks at that warning by itself.
+  EXPECT_THAT(findings(), ::testing::Each(HasSubstr("strides-never-bound")))
+      << "The test did not expect these.";
 }
 
 std::string Npu::container(const std::string& xml, const std::string& weights) const {

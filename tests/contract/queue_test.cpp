@@ -136,5 +136,67 @@ TEST_F(Queue, L10_L11_L12_AnImmediateListWaitsForItsEarlierWork) {
   EXPECT_GIVES(UNINITIALIZED, ze.zeCommandListHostSynchronize(newList(), 0));
 }
 
+TEST_F(Queue, Q1_Q2_F1_DescriptorsAreChecked) {
+  ze_command_queue_desc_npu_ext_2_t npu{.options = kQueueTurbo};
+  ze_command_queue_desc_t descriptor{
+      .stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .pNext = &npu, .index = 9};
+  ze_command_queue_handle_t other = nullptr;
+  const auto createQueue = [&] { return ze.zeCommandQueueCreate(context, device, &descriptor, &other); };
+  EXPECT_OK(createQueue());
+  npu.options = kQueueDeviceSync;
+  EXPECT_GIVES(UNINITIALIZED, createQueue());
+  descriptor.mode = ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS;
+  EXPECT_GIVES(INVALID_ENUMERATION, createQueue());
+  descriptor.ordinal = 1;
+  EXPECT_GIVES(INVALID_ARGUMENT, createQueue());
+  const ze_fence_desc_t untyped{};
+  EXPECT_GIVES(INVALID_ARGUMENT, ze.zeFenceCreate(queue, &untyped, &fence));
+}
+
+TEST_F(Queue, Q9_D15_K14_TheSmallExtensionsAnswer) {
+  ze_command_queue_npu_dditable_ext_t* queues = nullptr;
+  ze_context_npu_dditable_ext_t* contexts = nullptr;
+  ze_context_properties_npu_ext_t properties;
+  must(ze.zeDriverGetExtensionFunctionAddress(driver, kQueueExtension, reinterpret_cast<void**>(&queues)));
+  must(
+      ze.zeDriverGetExtensionFunctionAddress(driver, kContextExtension, reinterpret_cast<void**>(&contexts)));
+  EXPECT_OK(queues->pfnSetWorkloadType(queue, WorkloadType::Background));
+  EXPECT_GIVES(INVALID_ENUMERATION, queues->pfnSetWorkloadType(queue, WorkloadType{2}));
+  EXPECT_OK(contexts->pfnSetProperties(context, &properties));
+  EXPECT_OK(contexts->pfnReleaseMemory(context));
+}
+
+TEST_F(Queue, E1_E2_E4_D13_APoolOwnsItsEvents) {
+  ze_event_pool_desc_t poolDescriptor{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC};
+  ze_event_desc_t descriptor{.stype = ZE_STRUCTURE_TYPE_EVENT_DESC, .index = 1};
+  ze_event_pool_handle_t pool = nullptr;
+  ze_event_handle_t event = nullptr;
+  ze_event_handle_t other = nullptr;
+  EXPECT_GIVES(INVALID_SIZE, ze.zeEventPoolCreate(context, &poolDescriptor, 0, nullptr, &pool));
+  poolDescriptor.count = 2;
+  must(ze.zeEventPoolCreate(context, &poolDescriptor, 0, nullptr, &pool));
+  must(ze.zeEventCreate(pool, &descriptor, &event));
+  EXPECT_GIVES(INVALID_ARGUMENT, ze.zeEventCreate(pool, &descriptor, &other));
+  must(ze.zeEventDestroy(event));
+  EXPECT_OK(ze.zeEventCreate(pool, &descriptor, &event));
+  descriptor.index = 2;
+  EXPECT_GIVES(INVALID_ARGUMENT, ze.zeEventCreate(pool, &descriptor, &other));
+  must(ze.zeEventHostSignal(event));
+  EXPECT_OK(ze.zeEventHostSignal(event));
+  EXPECT_OK(ze.zeEventPoolDestroy(pool));
+  EXPECT_GIVES(INVALID_NULL_HANDLE, ze.zeEventHostSignal(event));
+  EXPECT_THAT(findings(), onlyFinding("stale-handle"));
+}
+
+TEST_F(Queue, L13_G13_TheWaitsOfAFailedAppendStay) {
+  ze_event_handle_t event = newEvent();
+  ze_command_list_handle_t list = newList();
+  EXPECT_GIVES(UNINITIALIZED, graphs->pfnAppendGraphInitialize(list, nullptr, nullptr, 1, &event));
+  must(submit(list, fence));
+  EXPECT_NOT_READY(ze.zeFenceQueryStatus(fence));
+  must(ze.zeEventHostSignal(event));
+  EXPECT_OK(ze.zeFenceQueryStatus(fence));
+}
+
 }  // namespace
 }  // namespace zesim::test

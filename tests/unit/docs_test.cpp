@@ -5,7 +5,6 @@
 #include <fstream>
 #include <regex>
 
-#include "sim/core/rules.h"
 #include "sim/graph/ops/registry.h"
 
 namespace zesim::sim {
@@ -18,12 +17,37 @@ std::string textOf(const std::filesystem::path& path) {
   return {std::istreambuf_iterator<char>(file), {}};
 }
 
-TEST(Docs, ListEveryFindingAsTheTableHasIt) {
-  const std::string page = textOf("docs/findings.md");
-  for (const RuleInfo& rule : allRules()) {
-    const auto row = fmt::format("| `{}` | {} | {} | {} |", rule.id, nameOf(rule.severity),
-                                 nameOf(rule.cause), rule.meaning);
-    EXPECT_NE(page.find(row), std::string::npos) << row;
+TEST(Docs, GiveEachDriverRuleATestOrAReason) {
+  std::string tests;
+  for (const auto& file : std::filesystem::directory_iterator(kRoot / "tests/contract"))
+    tests += textOf(file);
+  const std::string page = textOf("docs/fidelity.md");
+  const std::string untested = page.substr(page.find("## Rules without a test"));
+  for (const auto& [area, count] : {std::pair{'D', 15},
+                                    {'M', 13},
+                                    {'Q', 9},
+                                    {'L', 13},
+                                    {'F', 3},
+                                    {'E', 4},
+                                    {'T', 8},
+                                    {'G', 20},
+                                    {'C', 3},
+                                    {'P', 6},
+                                    {'N', 7},
+                                    {'A', 10},
+                                    {'V', 7},
+                                    {'S', 13},
+                                    {'X', 5},
+                                    {'U', 9},
+                                    {'R', 7},
+                                    {'K', 18}}) {
+    for (int number = 1; number <= count; ++number) {
+      const std::string id = area + std::to_string(number);
+      const auto names = [&](const char* before) {
+        return tests.find(before + id + '_') != std::string::npos;
+      };
+      EXPECT_TRUE(names(" ") || names("_") || untested.find("| " + id + " |") != std::string::npos) << id;
+    }
   }
 }
 

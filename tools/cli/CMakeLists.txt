@@ -1,7 +1,8 @@
 add_executable(zesim
-  child.cpp doctor.cpp environment.cpp explain.cpp installation.cpp main.cpp plan_html.cpp plan_json.cpp
+  child.cpp doctor.cpp environment.cpp explain.cpp installation.cpp listings.cpp
+  main.cpp plan_html.cpp plan_json.cpp
   plan_summary.cpp plan_text.cpp report.cpp run.cpp)
 target_compile_definitions(zesim PRIVATE ZESIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(zesim PRIVATE zesim_abi zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json
+target_link_libraries(zesim PRIVATE zesim_driver zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json
                       pugixml::pugixml ${CMAKE_DL_LIBS})
 add_dependencies(zesim ze_zesim_npu zesim_loader)

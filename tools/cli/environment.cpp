@@ -5,6 +5,7 @@
 
 #include "sim/core/error.h"
 #include "sim/core/text.h"
+#include "sim/driver/faults.h"
 #include "tools/cli/installation.h"
 
 namespace zesim::cli {
@@ -48,6 +49,8 @@ std::string shellQuoted(std::string_view text) {
 
 Environment Environment::make(const MachineOptions& options) {
   sim::SettingTexts settings = options.settings;
+  sim::Fault::parseList(settings.faults);
+  if (!settings.trace.empty()) settings.trace = std::filesystem::absolute(settings.trace);
   if (!settings.dump.empty()) settings.dump = prepareFolder(settings.dump);
   Environment environment{sim::Settings::parse(settings), choosesBundledLoader(options.loader),
                           settings.toVariables()};

@@ -29,7 +29,8 @@ sim::Plan planFile(const std::filesystem::path& path, const sim::Settings& setti
                std::string_view(error.what()).find("outside the weights") != std::string_view::npos) {
       hint = fmt::format(" They belong in {}, which is missing.", weightsPath.string());
     }
-    sim::fail(error.problem(), "{}: {}{}", path.string(), error.what(), hint);
+    throw sim::Error(error.problem(),
+                     fmt::format("{}{}: {}{}", error.compilerLog(), path.string(), error.what(), hint));
   }
 }
 
@@ -37,6 +38,7 @@ sim::Plan planFile(const std::filesystem::path& path, const sim::Settings& setti
 
 int explain(const ExplainOptions& options) {
   const sim::Settings settings = sim::Settings::parse(options.settings);
+  require(settings.hasDevice, sim::Problem::BadSetting, "There is nothing to plan for with --device none.");
   try {
     sim::MappedFile weights;
     const sim::Plan plan = planFile(options.model, settings, weights);

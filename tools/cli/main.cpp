@@ -5,6 +5,7 @@
 #include "sim/core/text.h"
 #include "tools/cli/doctor.h"
 #include "tools/cli/explain.h"
+#include "tools/cli/listings.h"
 #include "tools/cli/run.h"
 
 namespace zesim::cli {
@@ -30,6 +31,12 @@ void addProfileOptions(CLI::App& command, sim::SettingTexts& settings) {
       ->envname("ZESIM_TILES");
 }
 
+// A repeated flag makes one list with commas, as its variable holds it.
+void addList(CLI::App& command, const std::string& flag, std::string& list, const char* type,
+             const char* variable, const std::string& help) {
+  command.add_option(flag, list, help + ". May repeat")->type_name(type)->join(',')->envname(variable);
+}
+
 void addMachineOptions(CLI::App& command, MachineOptions& options) {
   addProfileOptions(command, options.settings);
   command
@@ -41,6 +48,23 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
       .add_option("--dump", options.settings.dump, "Save each graph that is compiled, for `zesim explain`")
       ->type_name("DIR")
       ->envname("ZESIM_DUMP");
+  addList(command, "--fault", options.settings.faults, "CALL=RESULT[@N[+]]", "ZESIM_FAULT",
+          "Make a call fail: always, the Nth time, or from then on");
+  addList(command, "--allow", options.settings.allow, "RULE", "ZESIM_ALLOW", "Make a rule's findings notes");
+  command
+      .add_option("--memory", options.settings.memory,
+                  "What each process may spend on allocations and graphs, such as 512M")
+      ->type_name("SIZE")
+      ->envname("ZESIM_MEMORY");
+  command
+      .add_option("--schedule", options.settings.schedule,
+                  "late (default): jobs run when waited for. eager: when submitted")
+      ->type_name("WHEN")
+      ->envname("ZESIM_SCHEDULE");
+  command
+      .add_option("--trace", options.settings.trace, "Write calls, jobs, layers and segments for Perfetto")
+      ->type_name("FILE")
+      ->envname("ZESIM_TRACE");
   command.add_flag_callback(
       "--no-delegate", [&] { options.settings.noDelegate = "1"; },
       "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
@@ -64,6 +88,9 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
                    "error (default), warning or never: which findings give status 3")
       ->type_name("LEVEL")
       ->envname("ZESIM_FAIL_ON");
+  command->add_option("--junit", options.junit, "Write the findings as JUnit XML, for a CI server")
+      ->type_name("FILE")
+      ->envname("ZESIM_JUNIT");
   command->prefix_command();
   command->footer(
       "The exit status is the command's if that is not 0, else 3 if a finding reaches --fail-on.\n\n"
@@ -118,6 +145,14 @@ int dispatch(std::span<char*> arguments) {
       app.add_subcommand("doctor", "Check that programs will find the simulated device");
   addMachineOptions(*doctorCommand, options.machine);
 
+  const CLI::App* devicesCommand =
+      app.add_subcommand("devices", "List the devices and driver releases that can be simulated");
+  CLI::App* rulesCommand = app.add_subcommand("rules", "Explain every finding, or one");
+  std::string rule;
+  rulesCommand->add_option("ID", rule, "A rule's id, as a finding gives it")->type_name("");
+  bool markdown = false;
+  rulesCommand->add_flag("--markdown", markdown, "Print them all as a table");
+
   const size_t parsed = std::ranges::find(arguments, std::string_view("--")) - arguments.begin();
   try {
     app.parse(static_cast<int>(parsed), arguments.data());
@@ -127,10 +162,13 @@ int dispatch(std::span<char*> arguments) {
   if (runCommand->parsed()) return run(options, findCommand(*runCommand, arguments, parsed));
   if (explainCommand->parsed()) return explain(explainOptions);
   if (doctorCommand->parsed()) return doctor(options.machine);
-  if (envCommand->parsed()) {
-    fmt::print("{}", Environment::make(options.machine).toShell());
+  const auto print = [](const std::string& text) {
+    fmt::print("{}", text);
     return EXIT_SUCCESS;
-  }
+  };
+  if (envCommand->parsed()) return print(Environment::make(options.machine).toShell());
+  if (devicesCommand->parsed()) return print(describeDevices());
+  if (rulesCommand->parsed()) return print(markdown ? rulesAsMarkdown() : describeRules(rule));
   std::fputs(app.help().c_str(), stderr);
   return kUsageStatus;
 }
@@ -149,7 +187,9 @@ int main(int argc, char** argv) {
     leaveBundledLoader(argv);
     return dispatch({argv, static_cast<size_t>(argc)});
   } catch (const zesim::sim::Error& error) {
-    return complain(error, kUsageStatus);
+    // Only `zesim explain` meets a model, and its status for a refusal is 1.
+    return complain(error,
+                    error.problem() == zesim::sim::Problem::DeviceRefuses ? EXIT_FAILURE : kUsageStatus);
   } catch (const std::exception& error) {
     return complain(error, EXIT_FAILURE);
   }

@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>
+#include <pugixml.hpp>
+#include <sstream>
 
 namespace zesim::cli {
 namespace {
@@ -13,8 +15,6 @@ using sim::Severity;
 
 constexpr int kFormatVersion = 1;
 constexpr int kNotesShown = 5;
-
-Severity severityOf(const Finding& finding) { return infoOf(finding.rule).severity; }
 
 }  // namespace
 
@@ -27,6 +27,10 @@ Report Report::read(const sim::Journal& journal, bool usesBundledLoader) {
                                journal.lost(), getpid()});
   }
   return report;
+}
+
+Severity Report::severityOf(const Finding& finding) const {
+  return std::ranges::count(allowed, finding.rule) > 0 ? Severity::Note : infoOf(finding.rule).severity;
 }
 
 bool Report::reaches(Severity severity) const {
@@ -50,9 +54,39 @@ std::string Report::toJson() const {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
 
+std::string Report::toJunit(int status, std::optional<Severity> failOn) const {
+  pugi::xml_document document;
+  pugi::xml_node suite = document.append_child("testsuites").append_child("testsuite");
+  suite.append_attribute("name") = "zesim";
+  pugi::xml_attribute tests = suite.append_attribute("tests") = 0;
+  pugi::xml_attribute failures = suite.append_attribute("failures") = 0;
+  const auto addCase = [&](const std::string& name, const std::string& message, bool fails) {
+    pugi::xml_node test = suite.append_child("testcase");
+    test.append_attribute("classname") = "zesim";
+    test.append_attribute("name") = name.c_str();
+    pugi::xml_node detail = test.append_child(fails ? "failure" : "system-out");
+    if (fails) detail.append_attribute("message") = message.c_str();
+    detail.text() = message.c_str();
+    tests = tests.as_int() + 1;
+    failures = failures.as_int() + (fails ? 1 : 0);
+  };
+  addCase("command", fmt::format("The command ended with status {}.", status), status != 0);
+  for (const Finding& finding : findings) {
+    const Severity severity = severityOf(finding);
+    if (severity == Severity::Note) continue;
+    // CI servers merge cases of the same name.
+    addCase(fmt::format("{} #{}", infoOf(finding.rule).id, tests.as_int()), describe(finding, severity),
+            failOn && severity >= *failOn);
+  }
+  std::ostringstream xml;
+  document.save(xml, "  ");
+  return xml.str();
+}
+
 std::string Report::toText(bool withNotes) const {
   std::string text;
-  auto notesLeft = std::ranges::count(findings, Severity::Note, severityOf);
+  auto notesLeft = std::ranges::count(findings, Severity::Note,
+                                      [this](const Finding& finding) { return severityOf(finding); });
   for (const Finding& finding : findings) {
     const Severity severity = severityOf(finding);
     if (severity != Severity::Note || (withNotes && notesLeft-- <= kNotesShown))

@@ -3,10 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <functional>
 
 #include "sim/core/error.h"
 #include "sim/core/files.h"
 #include "sim/core/text.h"
+#include "sim/core/trace.h"
 #include "tools/cli/child.h"
 #include "tools/cli/report.h"
 
@@ -99,15 +101,18 @@ void judgeCoverage(Report& report, const std::vector<Requirement>& requirements,
   }
 }
 
-// Returns the reason if the file cannot be written.
-std::optional<std::string> writeReport(const std::string& path, const std::string& text) {
-  if (path.empty()) return std::nullopt;
+// Returns the reason if a file cannot be written. One that is not asked for has an empty path.
+std::string tryWriting(const std::string& path, const std::function<void()>& write) {
   try {
-    sim::writeFile(path, text);
-    return std::nullopt;
+    if (!path.empty()) write();
+    return {};
   } catch (const std::system_error& error) {
-    return fmt::format("Cannot write the report: {}.", error.what());
+    return fmt::format("Cannot write {}. ", error.what());
   }
+}
+
+std::string writeReport(const std::string& path, const std::string& text) {
+  return tryWriting(path, [&] { sim::writeFile(path, text); });
 }
 
 }  // namespace
@@ -117,19 +122,27 @@ int run(const RunOptions& options, char** command) {
   const auto failOn = parseFailOn(options.failOn);
   const Environment environment = Environment::make(options.machine);
   // Emptied first, so that a bad path shows at once, and an old report cannot pass for this run's.
-  if (const auto failure = writeReport(options.report, ""))
-    throw sim::Error(sim::Problem::BadSetting, *failure);
+  const std::string& trace = options.machine.settings.trace;
+  // An outer `zesim run` that traces to the same file begins and ends it.
+  const bool ownsTrace =
+      std::getenv(sim::kJournalVariable) == nullptr || trace != sim::SettingTexts::fromEnvironment().trace;
+  std::string failures = writeReport(options.report, "") + writeReport(options.junit, "");
+  if (ownsTrace) failures += tryWriting(trace, [&] { sim::beginTraceFile(trace); });
+  require(failures.empty(), sim::Problem::BadSetting, "{}", failures);
 
   auto [ending, report] = runRecorded(environment, command);
+  report.allowed = environment.settings.allowed;
   judgeCoverage(report, requirements, ending);
-  const auto failure = writeReport(options.report, report.toJson());
+  failures = writeReport(options.report, report.toJson()) +
+             writeReport(options.junit, report.toJunit(ending.status, failOn));
+  if (ownsTrace) failures += tryWriting(trace, [&] { sim::endTraceFile(trace); });
   std::fputs(report.toText(ending.status != 0).c_str(), stderr);
-  if (failure) std::fputs(fmt::format("zesim: {}\n", *failure).c_str(), stderr);
+  if (!failures.empty()) std::fputs(fmt::format("zesim: {}\n", failures).c_str(), stderr);
 
   if (ending.signal != 0) dieOf(ending.signal);
   if (ending.status != 0) return ending.status;
   if (failOn && report.reaches(*failOn)) return kFindingsStatus;
-  return failure ? EXIT_FAILURE : EXIT_SUCCESS;
+  return failures.empty() ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 }  // namespace zesim::cli

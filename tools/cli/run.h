@@ -8,6 +8,7 @@ namespace zesim::cli {
 struct RunOptions {
   MachineOptions machine;
   std::string report;
+  std::string junit;
   std::string failOn;
   std::vector<std::string> require;
 };

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "sim/core/parallel.h"
+#include "sim/core/trace.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/half.h"
 
@@ -46,7 +47,8 @@ Program::Program(Plan plan)
 void Program::run(std::span<const View> arguments, Observer* observer) const {
   const std::scoped_lock lock(running_);
   for (const Layer& layer : plan_.layers) {
-    const float peak = runLayer(layer, arguments);
+    const float peak =
+        runLayer(layer, arguments, observer != nullptr && observer->watchesSegments() ? observer : nullptr);
     if (observer != nullptr) observer->layerFinished(layer, peak);
   }
   // On one thread, so that an output whose elements overlap gets the same values on every run.
@@ -72,16 +74,26 @@ View Program::viewOf(ValueId id, std::span<const View> arguments) const {
   return {data, value.type, value.shape, denseStrides(value.shape, value.order)};
 }
 
-float Program::runLayer(const Layer& layer, std::span<const View> arguments) const {
+float Program::runLayer(const Layer& layer, std::span<const View> arguments, const Observer* watcher) const {
   std::vector<const Segment*> segments;
   for (const Piece& piece : layer.pieces) {
     for (const Segment& segment : piece.segments) segments.push_back(&segment);
   }
   std::vector<float> peaks(segments.size() + 1);
-  const auto runOne = [&](size_t i) { peaks[i] = runSegment(layer, *segments[i], arguments); };
+  const auto runOne = [&](size_t i) {
+    const uint64_t start = watcher != nullptr ? hostNanoseconds() : 0;
+    peaks[i] = runSegment(layer, *segments[i], arguments);
+    if (watcher != nullptr) watcher->segmentFinished(layer, *segments[i], start);
+  };
   const double work = static_cast<double>(plan_.values[layer.result].shape.product()) *
                       static_cast<double>(layer.head().op->traits().effort);
-  if (work >= kWorthSpreading) {
+  if (watcher != nullptr) {
+    size_t first = 0;
+    for (const Piece& piece : layer.pieces) {
+      parallelFor(piece.segments.size(), [&](size_t i) { runOne(first + i); });
+      first += piece.segments.size();
+    }
+  } else if (work >= kWorthSpreading) {
     parallelFor(segments.size(), runOne);
   } else {
     for (size_t i = 0; i < segments.size(); ++i) runOne(i);

@@ -16,6 +16,11 @@ class Observer {
 
   // `peak` is the largest magnitude among the layer's results and constants before they were rounded to fp16.
   virtual void layerFinished(const Layer& layer, float peak) = 0;
+
+  // If true, pieces run one after another, as on the device, and each segment is announced from the
+  // thread that computed it.
+  [[nodiscard]] virtual bool watchesSegments() const = 0;
+  virtual void segmentFinished(const Layer& layer, const Segment& segment, uint64_t start) const = 0;
 };
 
 // A plan that can run.
@@ -24,6 +29,7 @@ class Program {
   explicit Program(Plan plan);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
+  [[nodiscard]] int64_t workspaceBytes() const { return layout_.bytes; }
 
   // Takes one view for each argument, with that argument's type and shape. Only an argument that
   // accepts strides may be other than dense. Runs on several threads take turns.
@@ -31,7 +37,8 @@ class Program {
 
  private:
   [[nodiscard]] View viewOf(ValueId id, std::span<const View> arguments) const;
-  [[nodiscard]] float runLayer(const Layer& layer, std::span<const View> arguments) const;
+  [[nodiscard]] float runLayer(const Layer& layer, std::span<const View> arguments,
+                               const Observer* watcher) const;
   [[nodiscard]] float runSegment(const Layer& layer, const Segment& segment,
                                  std::span<const View> arguments) const;
 

@@ -226,9 +226,15 @@ LayerLabel canonical(LayerLabel label) {
 
 bool deviceAccepts(const LayerLabel& label, const Profile& profile) {
   if (label.type == "Parameter" || label.type == "Result") return true;
+  if (opName(label) == "MaxPool-14") return profile.has(Feature::Opset14);
   const DeviceOp* op = findOp(label.type);
   return op != nullptr && (op->always.contains(label.opset) ||
                            (profile.has(Feature::LaterOps) && op->later.contains(label.opset)));
+}
+
+bool isUnlistedVersion(const LayerLabel& label) {
+  const DeviceOp* op = findOp(label.type);
+  return op != nullptr && !op->always.contains(label.opset) && !op->later.contains(label.opset);
 }
 
 std::string_view nameOf(Engine engine) {

@@ -36,6 +36,8 @@ LayerLabel canonical(LayerLabel label);
 
 // Whether Intel's compiler imports this op, whatever zesim can do with it.
 bool deviceAccepts(const LayerLabel& label, const Profile& profile);
+// Whether the device takes the op in other versions only, and never in this one.
+bool isUnlistedVersion(const LayerLabel& label);
 Engine engineOf(std::string_view type);
 
 }  // namespace zesim::sim

@@ -49,6 +49,8 @@ struct Node : LayerLabel {
   Attributes attributes;
   std::vector<Source> inputs;
   std::vector<Port> outputs;
+  // If not empty, why zesim cannot hold one of its ports, whose type is then a placeholder.
+  std::string gap;
   Bytes data;                            // of a Const: its part of the weights
   std::vector<std::string> resultNames;  // of a Result, if it has names of its own
 };

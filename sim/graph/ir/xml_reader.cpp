@@ -70,7 +70,8 @@ Dims readShape(const std::vector<std::string>& dimensions) {
   int64_t elements = 1;
   for (const std::string& text : dimensions) {
     require(text != "?" && text != "-1" && text.find("..") == std::string::npos, Problem::NotSimulated,
-            "Axis {} is dynamic, and zesim runs static shapes only. Reshape the model before compiling it.",
+            "Axis {} is dynamic, and zesim runs static shapes only. Reshape the model, unless this shape "
+            "depends on the data.",
             shape.size());
     const int64_t length = parseNumber<int64_t>(text).value_or(-1);
     require(length >= 0, kBad, "'{}' is not a dimension.", text);
@@ -86,6 +87,18 @@ Dims readShape(const pugi::xml_node& port) {
   std::vector<std::string> dimensions;
   for (const pugi::xml_node dim : port.children("dim")) dimensions.emplace_back(trim(dim.child_value()));
   return readShape(dimensions);
+}
+
+// Reading goes on past a gap, since the device may refuse the model for a reason of its own.
+template <typename Read>
+auto orGap(Node& node, Read read) {
+  try {
+    return read();
+  } catch (const Error& error) {
+    if (error.problem() != Problem::NotSimulated) throw;
+    if (node.gap.empty()) node.gap = error.what();
+    return decltype(read())();
+  }
 }
 
 class Reader {
@@ -123,7 +136,7 @@ class Reader {
         node.attributes.set(attribute.name(), attribute.value());
       }
       readPorts(layer, node, ports_.emplace_back());
-      if (node.type == "Const") node.data = findData(node);
+      if (node.type == "Const" && node.gap.empty()) node.data = findData(node);
       if (node.type == "Parameter") model_.parameters.push_back(position);
       if (node.type == "Result") {
         require(node.inputs.size() == 1, kBad, "It has {} inputs, not one.", node.inputs.size());
@@ -140,15 +153,16 @@ class Reader {
     };
     for (const pugi::xml_node port : layer.child("input").children("port")) {
       number(ports.inputs, port);
-      ports.inputShapes.push_back(readShape(port));
+      ports.inputShapes.push_back(orGap(node, [&] { return readShape(port); }));
       node.inputs.push_back({kUnconnected, 0});
     }
     if (node.type == "Result") return;
     const bool isSource = node.type == "Parameter" || node.type == "Const";
     for (const pugi::xml_node port : layer.child("output").children("port")) {
       number(ports.outputs, port);
-      node.outputs.push_back({isSource ? readDeclaredType(node, port) : readPortType(port),
-                              readNames(port.attribute("names").value())});
+      node.outputs.push_back(
+          {orGap(node, [&] { return isSource ? readDeclaredType(node, port) : readPortType(port); }),
+           readNames(port.attribute("names").value())});
     }
     require(!isSource || (node.inputs.empty() && node.outputs.size() == 1), kBad,
             "It needs no input and one output.");
@@ -206,7 +220,7 @@ class Reader {
             node.name);
     const Dims& stated = ports_[consumer].inputShapes[input];
     const Dims& actual = model_.port(from).type.shape;
-    require(stated.empty() || stated == actual, kBad,
+    require(stated.empty() || !model_.nodes[from.node].gap.empty() || stated == actual, kBad,
             "Input {} of layer '{}' has the dimensions {}, but layer '{}' gives it {}.", input, node.name,
             stated, model_.nodes[from.node].name, actual);
     node.inputs[input] = from;

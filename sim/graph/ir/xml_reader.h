@@ -4,7 +4,7 @@
 
 namespace zesim::sim {
 
-// Throws Problem::BadModel, or NotSimulated for dynamic shapes and element types that zesim lacks.
+// Throws Problem::BadModel. Dynamic shapes and element types that zesim lacks are left in Node::gap.
 Model readModel(Bytes xml, Bytes weights);
 
 // Reads only the layers' labels, so it also takes models that zesim cannot run.

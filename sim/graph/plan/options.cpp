@@ -105,6 +105,7 @@ CompileOptions CompileOptions::parse(std::string_view buildFlags, const Profile&
 std::vector<std::string_view> listedOptions(const Profile& profile) {
   std::vector<std::string_view> options(kOptions.begin(), kOptions.end());
   if (!profile.compilesStrides()) std::erase(options, kStrides);
+  if (!profile.has(Feature::SerializerOption)) std::erase(options, kSerializer);
   return options;
 }
 

@@ -1,12 +1,14 @@
 #include "sim/graph/plan/planner.h"
 
 #include "sim/graph/plan/fold.h"
+#include "sim/graph/plan/front_end.h"
 #include "sim/graph/plan/place.h"
 #include "sim/graph/plan/tile.h"
 
 namespace zesim::sim {
 
 Plan makePlan(const Model& model, const CompileOptions& options) {
+  checkFrontEnd(model, options.profile);
   std::vector<Argument> arguments = findArguments(model, options);
   const Dataflow flow = foldConstants(model, arguments);
   Plan plan = place(flow, fuse(flow, options.higherPrecision), std::move(arguments));

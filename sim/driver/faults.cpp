@@ -1,0 +1,93 @@
+#include "sim/driver/faults.h"
+
+#include <algorithm>
+#include <atomic>
+#include <map>
+
+#include "sim/core/error.h"
+#include "sim/core/findings.h"
+#include "sim/core/settings.h"
+#include "sim/core/text.h"
+#include "sim/driver/results.h"
+#include "zesim/abi/entry_points.h"
+#include "zesim/abi/npu.h"
+
+namespace zesim::sim {
+namespace {
+
+#define NAME(name, ...) #name,
+constexpr auto kCalls = std::to_array<std::string_view>({ZESIM_ENTRY_POINTS(NAME) ZESIM_GRAPH_SLOTS(
+    NAME) ZESIM_PROFILING_SLOTS(NAME) ZESIM_QUEUE_SLOTS(NAME) ZESIM_CONTEXT_SLOTS(NAME)});
+#undef NAME
+
+ze_result_t parseResult(std::string_view text) {
+  for (const std::string_view prefix : {"ZE_RESULT_", "ERROR_"}) {
+    if (equalIgnoringCase(text.substr(0, prefix.size()), prefix)) text.remove_prefix(prefix.size());
+  }
+  std::vector<std::string_view> names;
+  for (const NamedResult& named : allResults()) {
+    if (named.result != ZE_RESULT_SUCCESS) names.push_back(named.name);
+  }
+  return std::ranges::find(allResults(), findName("result to fail with", text, names), &NamedResult::name)
+      ->result;
+}
+
+Fault parseFault(std::string_view text) {
+  const size_t equals = text.find('=');
+  const size_t at = std::min(text.find('@'), text.size());
+  require(equals < at, Problem::BadSetting, "The fault '{}' is not of the form CALL=RESULT[@N[+]].", text);
+  Fault fault{std::string(findName("call", text.substr(0, equals), kCalls)),
+              parseResult(trim(text.substr(equals + 1, at - equals - 1)))};
+  if (at == text.size()) return fault;
+  fault.continues = text.ends_with('+');
+  fault.first =
+      parseNumber<uint64_t>(text.substr(at + 1, text.size() - at - (fault.continues ? 2 : 1))).value_or(0);
+  require(fault.first > 0, Problem::BadSetting,
+          "In the fault '{}', @ must be followed by a call's number, counted from 1.", text);
+  return fault;
+}
+
+struct FaultyCall {
+  std::vector<Fault> faults;
+  std::atomic<uint64_t> calls = 0;
+};
+
+// Never destroyed, since calls may come from exit handlers.
+auto& faultyCalls() {
+  static auto& byName = *[] {
+    const std::vector<Fault> faults = Fault::parseList(SettingTexts::fromEnvironment().faults);
+    auto* calls = new std::map<std::string, FaultyCall, std::less<>>;
+    for (const Fault& fault : faults) (*calls)[fault.call].faults.push_back(fault);
+    return calls;
+  }();
+  return byName;
+}
+
+}  // namespace
+
+std::vector<Fault> Fault::parseList(std::string_view text) {
+  std::vector<Fault> faults;
+  std::ranges::transform(split(text, ','), std::back_inserter(faults), parseFault);
+  return faults;
+}
+
+std::optional<ze_result_t> injectFault(std::string_view call) {
+  const auto found = faultyCalls().find(call);
+  if (found == faultyCalls().end()) return std::nullopt;
+  const uint64_t number = ++found->second.calls;
+  for (const Fault& fault : found->second.faults) {
+    if (number < fault.first || (number > fault.first && !fault.continues)) continue;
+    report(Rule::FaultInjected, "{} gave {}, as --fault asked for its call {}{}.", call, nameOf(fault.result),
+           fault.first, fault.continues ? " and all after" : "");
+    return fault.result;
+  }
+  return std::nullopt;
+}
+
+bool takesPartInFault(std::string_view call, ze_result_t result) {
+  const bool waits = call.ends_with("Synchronize") || call.ends_with("QueryStatus");
+  return call.starts_with("pfnCreate") ||
+         (waits && (result == ZE_RESULT_ERROR_DEVICE_LOST || result == ZE_RESULT_ERROR_UNKNOWN));
+}
+
+}  // namespace zesim::sim
