@@ -15,10 +15,10 @@ namespace zesim::sim {
 // Names the journal's folder for the drivers in a process tree.
 inline constexpr const char* kJournalVariable = "ZESIM_JOURNAL";
 
-enum class Stat { Graphs, Executions, StridedBindings, DelegatedLayers, KernelLaunches };
+enum class Stat { Graphs, Executions, StridedBindings, DelegatedLayers, KernelLaunches, Commands };
 // The report's keys, in the order of Stat.
-inline constexpr std::array kStatNames = {"graphs", "executions", "strided_bindings", "delegated_layers",
-                                          "kernel_launches"};
+inline constexpr std::array kStatNames = {"graphs",           "executions",      "strided_bindings",
+                                          "delegated_layers", "kernel_launches", "commands"};
 
 struct Finding {
   Rule rule;

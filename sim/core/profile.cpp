@@ -67,6 +67,7 @@ constexpr auto kFeatures = std::to_array<FeatureSpan>({
     {Feature::MutableLists11, {1, 16}},
     {Feature::OptionQueries, {1, 17}},
     {Feature::DeviceSync, {1, 22}},
+    {Feature::InputHash, {1, 26}},
     {Feature::SerializerOption, {1, 28}},
     {Feature::MemoryImport, {1, 28}},
     {Feature::ArgumentPropertyChains, {1, 30}},

@@ -88,6 +88,7 @@ enum class Feature {
   ImmediateLists,
   Opset14,
   DeviceSync,
+  InputHash,
   SerializerOption,
   ParameterValidation,
   FirstStrides,  // the quirks of the first release with strides: rules R3, R4 and R5

@@ -58,7 +58,8 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::FreedBeforeWait, "freed-before-wait", Severity::Warning, Cause::Misuse,
      "Memory was freed while a submitted job that uses it had not been waited for."},
     {Rule::FenceNotReset, "fence-not-reset", Severity::Warning, Cause::Misuse,
-     "A fence that is still signalled was submitted again. A wait for it returns at once, before the job has "
+     "A fence was submitted again without a reset. Once it is signalled, a wait for it returns at once, "
+     "before the job has "
      "run, and hides any failure."},
     {Rule::StridesDropped, "strides-dropped", Severity::Warning, Cause::Misuse,
      "A set call dropped strides that no append had used. Every set call does that, so pass the address and "
@@ -79,7 +80,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "A graph was compiled with NPU_ENABLE_STRIDES_FOR, and ran on dense arguments alone. OpenVINO copies an "
      "ROI in silence when it cannot pass strides."},
     {Rule::NothingRan, "nothing-ran", Severity::Warning, Cause::Misuse,
-     "The command ended without running a graph on the simulated device. Frameworks fall back to the CPU "
+     "The command ended without running a job on the simulated device. Frameworks fall back to the CPU "
      "without saying so."},
     {Rule::CallRefused, "call-refused", Severity::Note, Cause::Misuse,
      "A call returned an error code, as it would on Intel's driver. The message gives the reason."},

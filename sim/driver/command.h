@@ -12,6 +12,7 @@ namespace zesim::sim {
 // Guarded by the scheduler's lock.
 struct EventState {
   bool signalled = false;
+  bool abandoned = false;  // the job that was to signal it failed
 };
 
 struct SignalEvent {

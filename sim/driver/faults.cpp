@@ -16,8 +16,9 @@ namespace zesim::sim {
 namespace {
 
 #define NAME(name, ...) #name,
-constexpr auto kCalls = std::to_array<std::string_view>({ZESIM_ENTRY_POINTS(NAME) ZESIM_GRAPH_SLOTS(
-    NAME) ZESIM_PROFILING_SLOTS(NAME) ZESIM_QUEUE_SLOTS(NAME) ZESIM_CONTEXT_SLOTS(NAME)});
+constexpr auto kCalls =
+    std::to_array<std::string_view>({ZESIM_ENTRY_POINTS(NAME) ZESIM_GRAPH_SLOTS(NAME) ZESIM_PROFILING_SLOTS(
+        NAME) ZESIM_QUEUE_SLOTS(NAME) ZESIM_CONTEXT_SLOTS(NAME) ZESIM_PRIVATE_FUNCTIONS(NAME)});
 #undef NAME
 
 ze_result_t parseResult(std::string_view text) {

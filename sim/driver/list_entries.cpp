@@ -112,9 +112,8 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t handle,
   return list->append({signal, waitCount, waits}, [&] {
     Commands commands;
     for (size_t row = 0; row < to->height; ++row) {
-      commands.emplace_back(
-          makeCopy(*list->context(), static_cast<std::byte*>(destination) + rowOffset(*to, row, toPitch),
-                   static_cast<const std::byte*>(source) + rowOffset(*from, row, fromPitch), to->width));
+      commands.emplace_back(makeCopy(*list->context(), destination, source, to->width,
+                                     rowOffset(*to, row, toPitch), rowOffset(*from, row, fromPitch)));
     }
     return commands;
   });

@@ -76,10 +76,13 @@ ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command
   {
     const Scheduler scheduler;
     if (fence != nullptr) {
-      if (fence->signalled_ && !jobs.empty()) {
+      // Programs rightly skip the reset after a wait that failed.
+      const bool failed = std::ranges::any_of(
+          fence->jobs_, [](const auto& job) { return job->finished() && job->result != ZE_RESULT_SUCCESS; });
+      if ((std::exchange(fence->submitted_, true) || fence->signalled_) && !failed && !jobs.empty()) {
         report(Rule::FenceNotReset,
-               "{} got a fence that is still signalled, so a wait for it will return at once. Call "
-               "zeFenceReset first.",
+               "{} got a fence that was not reset after its last use. Once signalled, it ends every wait at "
+               "once. Call zeFenceReset first.",
                currentCall);
       }
       fence->signalled_ |= jobs.empty();
@@ -144,6 +147,7 @@ ze_result_t Fence::waitForJobs(Scheduler& scheduler, const Deadline& deadline) {
 void Fence::reset() {
   const Scheduler scheduler;
   signalled_ = false;
+  submitted_ = false;
 }
 
 }  // namespace zesim::sim

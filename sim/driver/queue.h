@@ -50,6 +50,7 @@ class Fence : public Object {
   std::shared_ptr<Queue> queue_;
   // Guarded by the scheduler's lock.
   bool signalled_;
+  bool submitted_ = false;  // since the last reset
   Jobs jobs_;
 };
 

@@ -21,7 +21,9 @@ bool isStillThere(const std::shared_ptr<Allocation>& allocation) {
 ze_result_t run(const Work& work) {
   if (!std::ranges::all_of(work.memory, isStillThere)) return ZE_RESULT_ERROR_DEVICE_LOST;
   try {
-    if (work.run) work.run();
+    if (!work.run) return ZE_RESULT_SUCCESS;
+    work.run();
+    count(Stat::Commands);
     return ZE_RESULT_SUCCESS;
   } catch (...) {
     reportRefusal("A job");
@@ -53,6 +55,10 @@ void finish(Job& job, ze_result_t result) {
   if (job.start != 0)
     trace(Track::ofQueue(job.lane.lock()->number), "job", "job", job.start,
           {{"commands", std::to_string(job.commands.size())}, {"result", nameOf(result)}});
+  for (; result != ZE_RESULT_SUCCESS && job.next < job.commands.size(); ++job.next) {
+    if (const auto* signal = std::get_if<SignalEvent>(&job.commands[job.next]))
+      signal->event->abandoned = true;
+  }
   job.result = result;
   job.commands.clear();
   job.start = 0;
@@ -98,15 +104,12 @@ Scheduler::Scheduler()
 
 std::shared_ptr<Job> Scheduler::submit(const std::shared_ptr<Lane>& lane, std::vector<Command> commands) {
   auto job = std::make_shared<Job>(Job{.commands = std::move(commands), .lane = lane});
-  bool mayRun = true;
+
   for (const Command& command : job->commands) {
     const auto* work = std::get_if<std::shared_ptr<const Work>>(&command);
-    if (work != nullptr && !check(**work)) mayRun = false;
+    if (work != nullptr && !check(**work)) job->mayRun = false;
   }
-  if (!mayRun) {
-    finish(*job, ZE_RESULT_ERROR_DEVICE_LOST);
-    return job;
-  }
+
   if (std::ranges::count(state_.lanes, lane) == 0) state_.lanes.push_back(lane);
   if (lane->number == 0) lane->number = ++state_.lanesEver;
   lane->jobs.push_back(job);
@@ -143,17 +146,23 @@ bool Scheduler::step(Job& job) {
   const Command& command = job.commands[job.next];
   if (job.start == 0 && isTracing()) job.start = hostNanoseconds();
   ze_result_t result = ZE_RESULT_SUCCESS;
-  if (const auto* awaited = std::get_if<WaitForEvent>(&command)) {
-    if (!advanceUntilChanged<SignalEvent>(*awaited->event)) return false;
+  if (!job.mayRun) {
+    result = ZE_RESULT_ERROR_DEVICE_LOST;
+  } else if (const auto* awaited = std::get_if<WaitForEvent>(&command)) {
+    // Waiting for a job that failed would be waiting for ever, so the failure is passed on.
+    if (!advanceUntilChanged<SignalEvent>(*awaited->event)) {
+      if (!awaited->event->abandoned) return false;
+      result = ZE_RESULT_ERROR_DEVICE_LOST;
+    }
   } else if (const auto* signal = std::get_if<SignalEvent>(&command)) {
-    signal->event->signalled = true;
+    *signal->event = {.signalled = true};
     state_.changed.notify_all();
   } else if (const auto* reset = std::get_if<ResetEvent>(&command)) {
-    reset->event->signalled = false;
+    *reset->event = {};
   } else {
     result = run(*std::get<std::shared_ptr<const Work>>(command));
   }
-  if (++job.next == job.commands.size() || result != ZE_RESULT_SUCCESS) finish(job, result);
+  if (result != ZE_RESULT_SUCCESS || ++job.next == job.commands.size()) finish(job, result);
   return true;
 }
 
@@ -171,6 +180,7 @@ void Scheduler::lose(Job& job) {
     std::erase_if(lane.jobs, [&](const auto& other) { return other.get() == &job; });
   }
   finish(job, faultInFlight);
+  state_.changed.notify_all();
 }
 
 ze_result_t Scheduler::wait(const Jobs& jobs, const Deadline& deadline) {
@@ -211,7 +221,7 @@ bool Scheduler::query(const EventState& event) {
 }
 
 void Scheduler::set(EventState& event, bool signalled) {
-  event.signalled = signalled;
+  event = {signalled};
   runIfEager();
   state_.changed.notify_all();
 }

@@ -14,6 +14,7 @@ struct Lane;
 struct Job {
   std::vector<Command> commands;
   size_t next = 0;
+  bool mayRun = true;  // if not, it fails when its turn comes
   ze_result_t result = ZE_RESULT_NOT_READY;
   std::weak_ptr<Lane> lane;
   uint64_t start = 0;  // when its first command ran, if there is a trace

@@ -14,7 +14,10 @@ struct Range {
   size_t size;
   std::shared_ptr<Allocation> allocation;
 
-  [[nodiscard]] bool fits() const { return size <= allocation->bytesFrom(start); }
+  [[nodiscard]] bool fits() const { return size <= room(); }
+  [[nodiscard]] size_t room() const {
+    return allocation->size - std::min(allocation->offsetOf(start), allocation->size);
+  }
 };
 
 Range findRange(const Context& context, std::string_view role, const void* start, size_t size,
@@ -29,12 +32,13 @@ Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run
   Work work{.run = std::move(run)};
   for (const Range& range : ranges) work.memory.push_back(range.allocation);
   if (std::ranges::all_of(ranges, &Range::fits)) return std::make_shared<Work>(std::move(work));
-  work.check = [ranges] {
+  work.check = [ranges, call = currentCall] {
     for (const Range& range : ranges) {
       if (range.fits()) continue;
-      report(Rule::CopyOutsideAllocation, "The {} takes {} bytes from offset {} of a {}-byte allocation. {}",
-             range.role, range.size, range.allocation->offsetOf(range.start), range.allocation->size,
-             kJobNotRun);
+      report(Rule::CopyOutsideAllocation,
+             "{}: The {} takes {} bytes from offset {} of a {}-byte allocation, where at most {} fit. {}",
+             call, range.role, range.size, range.allocation->offsetOf(range.start), range.allocation->size,
+             range.room(), kJobNotRun);
     }
     return false;
   };
@@ -43,11 +47,20 @@ Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run
 
 }  // namespace
 
-Command makeCopy(const Context& context, void* destination, const void* source, size_t size) {
-  return makeTransfer(
-      {findRange(context, "destination of a copy", destination, size, ZE_RESULT_ERROR_UNINITIALIZED),
-       findRange(context, "source of a copy", source, size, ZE_RESULT_ERROR_UNINITIALIZED)},
-      [=] { std::memmove(destination, source, size); });
+Command makeCopy(const Context& context, void* destination, const void* source, size_t size,
+                 size_t destinationOffset, size_t sourceOffset) {
+  const auto findRow = [&](std::string_view role, const void* base, size_t offset) {
+    Range range = findRange(context, role, static_cast<const std::byte*>(base) + offset, size,
+                            ZE_RESULT_ERROR_UNINITIALIZED);
+    if (auto meant = context.find(base)) range.allocation = std::move(meant);
+    return range;
+  };
+  return makeTransfer({findRow("destination of a copy", destination, destinationOffset),
+                       findRow("source of a copy", source, sourceOffset)},
+                      [=] {
+                        std::memmove(static_cast<std::byte*>(destination) + destinationOffset,
+                                     static_cast<const std::byte*>(source) + sourceOffset, size);
+                      });
 }
 
 Command makeFill(const Context& context, void* destination, std::span<const std::byte> pattern, size_t size) {

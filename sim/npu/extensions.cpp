@@ -81,11 +81,8 @@ void* findExtensionTable(std::string_view name) {
   if (name == abi::kQueueExtension && profile().has(Feature::QueueExtension)) return &tables.queue;
   if (name == abi::kContextExtension && profile().has(Feature::ContextExtension)) return &tables.context;
 #define ZESIM_OFFER(function) \
-  if (name == #function) return reinterpret_cast<void*>(ZESIM_GUARDED(function))
-  ZESIM_OFFER(zexContextSetIdlePruningTimeout);
-  ZESIM_OFFER(zexDiskCacheSetSize);
-  ZESIM_OFFER(zexDiskCacheGetSize);
-  ZESIM_OFFER(zexDiskCacheGetDirectory);
+  if (name == #function) return reinterpret_cast<void*>(ZESIM_GUARDED(function));
+  ZESIM_PRIVATE_FUNCTIONS(ZESIM_OFFER)
 #undef ZESIM_OFFER
   return nullptr;
 }

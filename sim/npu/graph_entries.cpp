@@ -44,7 +44,8 @@ std::shared_ptr<Graph> compile(const abi::ze_graph_desc_2_t& descriptor, Bytes i
   std::string key;
   std::shared_ptr<const CompiledGraph> compiled;
   if (caches && !cache::folder().empty()) {
-    const auto* hash = Link(descriptor.pNext).as<abi::ze_graph_input_hash_t>();
+    const auto* hash =
+        profile().has(Feature::InputHash) ? Link(descriptor.pNext).as<abi::ze_graph_input_hash_t>() : nullptr;
     const std::string context =
         fmt::format("{} {} {} {}", toString(settings.profile), settings.tiles, descriptor.flags, flags);
     key = cache::keyOf({std::as_bytes(std::span(context)),

@@ -1,4 +1,4 @@
-"""planning.py ZESIM: times all of `zesim explain` beside the CPU plugin's compile. Run it with `./dev bench`."""
+"""planning.py ZESIM: times all of `zesim explain` beside the CPU plugin's compile, for `./dev bench`."""
 
 import statistics
 import subprocess

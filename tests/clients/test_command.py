@@ -22,7 +22,14 @@ def mistake(zesim):
 def test_a_clean_run_prints_nothing_and_is_counted(zesim):
     outcome = zesim.run("--require", "npu", "--loader", "bundled", "--", *INFERENCE)
     assert (outcome.status, outcome.stdout, outcome.stderr) == (0, "[9.]\n", "")
-    stats = {"graphs": 1, "executions": 1, "strided_bindings": 0, "delegated_layers": 0, "kernel_launches": 0}
+    stats = {
+        "graphs": 1,
+        "executions": 1,
+        "strided_bindings": 0,
+        "delegated_layers": 0,
+        "kernel_launches": 0,
+        "commands": 1,
+    }
     assert outcome.report == {"version": 1, "loader": "bundled", "stats": stats, "findings": []}
 
 

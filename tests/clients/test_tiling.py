@@ -41,7 +41,8 @@ def test_the_reported_failure_has_the_logged_words(zesim):
     log = re.sub(r"\d\d:\d\d:\d\d\.\d{3}", "TIME", outcomes[0])
     assert "ZE_RESULT_ERROR_INVALID_ARGUMENT" in log
     assert (
-        f"[ERROR] TIME [vpux-compiler] Got Diagnostic at {LOCATION} : {MESSAGE}\n{LOCATION}: error: {MESSAGE}\n"
+        f"[ERROR] TIME [vpux-compiler] Got Diagnostic at {LOCATION} : {MESSAGE}\n"
+        f"{LOCATION}: error: {MESSAGE}\n"
         f"[ERROR] TIME [vpux-compiler] Failed Pass TilingStrategyAssignment on Operation {LOCATION}\n"
         "zesim: Layer 'upscale'"
     ) in log

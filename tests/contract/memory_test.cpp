@@ -125,6 +125,18 @@ TEST_F(Memory, L8_ARegionCopyMovesRows) {
   EXPECT_THAT(to, ElementsAre(5, 6, 9, 10));
 }
 
+TEST_F(Memory, L8_ARowThatLandsInTheNextAllocationIsReported) {
+  std::byte* pages = mapPages(2);
+  must(import(pages, 4096));
+  must(import(pages + 4096, 4096));
+  const ze_copy_region_t region{0, 0, 0, 4, 2, 1};
+  ze_command_list_handle_t list = newList();
+  must(ze.zeCommandListAppendMemoryCopyRegion(list, pages, &region, 4096, 0, counting(2).data(), &region, 4,
+                                              0, nullptr, 0, nullptr));
+  EXPECT_GIVES(DEVICE_LOST, execute(list));
+  EXPECT_THAT(findings(), onlyFinding("copy-outside-allocation"));
+}
+
 TEST_F(Memory, L9_T1_ATimestampLiesBetweenTwoReadingsOfTheClock) {
   const auto stamp = allocate<uint64_t>(1);
   uint64_t host = 0;

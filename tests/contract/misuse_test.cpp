@@ -116,6 +116,13 @@ TEST_F(Misuse, F3_AFenceThatWasNotResetDoesNotWait) {
   must(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
 }
 
+TEST_F(Misuse, F3_AFenceIsReusedEvenIfNoWaitHasSeenIt) {
+  must(submit(recorded(), fence));
+  must(submit(recorded(), fence));
+  EXPECT_THAT(findings(), onlyFinding("fence-not-reset"));
+  must(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
+}
+
 TEST_F(Misuse, V4_StridesMayBeReplacedOrDroppedOnceUsed) {
   must(bind(graph, 0, frame.data(), {1, 10}));
   must(bind(graph, 0, frame.data(), {1, 11}));

@@ -100,6 +100,19 @@ TEST_F(Queue, AnEventWaitRunsItsJobOnlyUpToTheSignal) {
   EXPECT_THAT(cells, ElementsAre(7, 7, 7));
 }
 
+TEST_F(Queue, AJobThatIsNotRunFailsInItsTurnAndTakesItsDependentsWithIt) {
+  ze_event_handle_t event = newEvent();
+  ze_command_list_handle_t tooLong = newList();
+  must(ze.zeCommandListAppendMemoryCopy(tooLong, cells.data(), cells.data(), 13, event, 0, nullptr));
+  must(submit(step(0)));
+  must(submit(tooLong));
+  queue = newQueue();
+  must(submit(step(1, nullptr, event)));
+  EXPECT_GIVES(DEVICE_LOST, ze.zeCommandQueueSynchronize(queue, 1'000'000'000));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 0));
+  EXPECT_THAT(findings(), onlyFinding("copy-outside-allocation"));
+}
+
 TEST_F(Queue, AnotherThreadCanReleaseAJob) {
   ze_event_handle_t event = newEvent();
   must(submit(step(0, nullptr, event), fence));

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "sim/graph/plan/refusal.h"
 #include "tests/support/random.h"
 #include "tests/unit/planning.h"
 
@@ -158,6 +159,18 @@ TEST(DepthToSpace, TheShortcutAndTheRewriteDependOnTheMode) {
 TEST(DepthToSpace, WithFewerRowsThanClustersItIsSplitOverWidth) {
   EXPECT_EQ(lastLayer(upscaler(1024, 3, 200), "", findProfile("4000", "1.13.0")).strategy,
             Strategy::OverWidth);
+}
+
+TEST(DepthToSpace, AnotherShapeIsOfferedOnlyIfNoOtherLayerCouldBeRefused) {
+  const auto remedies = [](const Ir& ir) {
+    const sim::Plan plan = planOf(ir, "", findProfile("4000", "1.13.0"));
+    return sim::Explanation::of(plan, plan.refusals.at(0)).remedies.size();
+  };
+  Ir ir = upscaler(400, 23, 40);
+  EXPECT_EQ(remedies(ir), 5);
+  ir.result("other", ir.op("second", "DepthToSpace", {ir.parameter("y", "f16", {1, 4, 4, 4})}, {1, 1, 8, 8},
+                           R"(block_size="2")"));
+  EXPECT_EQ(remedies(ir), 2);
 }
 
 bool overlap(const Box& a, const Box& b) {

@@ -94,10 +94,10 @@ void judgeCoverage(Report& report, const std::vector<Requirement>& requirements,
                                fmt::format("--require {}: {}.", requirement.name, requirement.ifUnmet), 1,
                                getpid()});
   }
-  const bool ranNothing = report.total(Stat::Executions) + report.total(Stat::KernelLaunches) == 0;
+  const bool ranNothing = report.total(Stat::Commands) == 0;
   if (ranNothing && ending.status == 0 && !report.reaches(Severity::Error)) {
     report.findings.push_back(
-        {sim::Rule::NothingRan, "The command ran no graph on the simulated device.", 1, getpid()});
+        {sim::Rule::NothingRan, "The command ran no job on the simulated device.", 1, getpid()});
   }
 }
 

@@ -89,6 +89,10 @@ static_assert(sizeof(ze_context_properties_npu_ext_t) == 24);
 #define ZESIM_CONTEXT_SLOTS(X) \
   X(pfnSetProperties, 0, ze_context_handle_t, ze_context_properties_npu_ext_t*) \
   X(pfnReleaseMemory, 0, ze_context_handle_t)
+
+// Found by name through zeDriverGetExtensionFunctionAddress.
+#define ZESIM_PRIVATE_FUNCTIONS(X) \
+  X(zexContextSetIdlePruningTimeout) X(zexDiskCacheSetSize) X(zexDiskCacheGetSize) X(zexDiskCacheGetDirectory)
 // clang-format on
 
 struct ze_graph_profiling_dditable_ext_t {

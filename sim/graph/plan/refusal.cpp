@@ -77,8 +77,12 @@ bool worksWith(Plan plan, const Profile& profile, int clusters) {
 
 std::vector<Remedy> findRemedies(const Plan& plan, const DepthToSpaceSearch& search) {
   std::vector<Remedy> remedies;
-  addNearest(remedies, Remedy::Kind::Height, search);
-  addNearest(remedies, Remedy::Kind::Channels, search);
+  // Another shape is planned for this layer alone, which proves nothing if another could be refused.
+  if (std::ranges::count_if(
+          plan.layers, [](const Layer& layer) { return layer.head().label.type == "DepthToSpace"; }) == 1) {
+    addNearest(remedies, Remedy::Kind::Height, search);
+    addNearest(remedies, Remedy::Kind::Channels, search);
+  }
   for (int clusters = plan.clusters - 1; clusters > 0; --clusters) {
     if (!worksWith(plan, plan.profile, clusters)) continue;
     remedies.push_back({Remedy::Kind::Tiles, std::to_string(clusters),

@@ -1,4 +1,4 @@
-"""attempts.py COUNT [KEY=VALUE]...: prints "ok" or the error for each inference, or the error of compiling."""
+"""attempts.py COUNT [KEY=VALUE]...: prints "ok" or the error of each inference, or that of compiling."""
 
 import sys
 

@@ -1,4 +1,4 @@
-"""upscale.py CxHxW[:KEY=VALUE]...: prints, as a JSON list, each upscaler's error against the CPU or why it failed."""
+"""upscale.py CxHxW[:KEY=VALUE]...: prints as JSON how far each upscaler is from the CPU, or why it failed."""
 
 import json
 import sys
