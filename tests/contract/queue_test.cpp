@@ -103,7 +103,7 @@ TEST_F(Queue, AnEventWaitRunsItsJobOnlyUpToTheSignal) {
 TEST_F(Queue, AJobThatIsNotRunFailsInItsTurnAndTakesItsDependentsWithIt) {
   ze_event_handle_t event = newEvent();
   ze_command_list_handle_t tooLong = newList();
-  must(ze.zeCommandListAppendMemoryCopy(tooLong, cells.data(), cells.data(), 13, event, 0, nullptr));
+  must(ze.zeCommandListAppendMemoryCopy(tooLong, cells.data(), counting(4).data(), 13, event, 0, nullptr));
   must(submit(step(0)));
   must(submit(tooLong));
   queue = newQueue();
