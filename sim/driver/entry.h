@@ -90,7 +90,7 @@ std::string argumentText(T value) {
 // `Function` returns a code, or nothing for SUCCESS.
 template <CallName Name, typename Return, typename... Args, Return (*Function)(Args...)>
 struct Guarded<Name, Function> {
-  static ze_result_t call(Args... args) noexcept {
+  static ze_result_t call(Args... args) {
     const auto body = [&] {
       if constexpr (std::is_void_v<Return>) {
         Function(args...);

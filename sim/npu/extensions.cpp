@@ -68,7 +68,8 @@ std::vector<Extension> listExtensions(const Profile& profile) {
   if (profile.has(Feature::MemoryImportExtension) && profile.importsMemory()) {
     extensions.push_back({abi::kMemoryImportExtension, {1, 0}});
   }
-  for (uint16_t minor = plainName ? 2 : 1; minor <= (plainName ? 8 : newest.minor); ++minor) {
+  const uint16_t lastSuffix = plainName ? 8 : newest.minor;
+  for (uint16_t minor = plainName ? 2 : 1; minor <= lastSuffix; ++minor) {
     extensions.push_back({fmt::format("{}_1_{}", abi::kGraphExtension, minor), {1, minor}});
   }
   return extensions;

@@ -234,6 +234,7 @@ void addCards(xml_node body, const PlanSummary& summary) {
   add(body, "p", "quiet",
       "Outlined pieces run one after another. Each colour is one cluster's segment of a piece.");
   std::vector<std::pair<std::string, std::string>> key;
+  key.reserve(summary.plan->clusters + 1);
   for (int cluster = 0; cluster < summary.plan->clusters; ++cluster)
     key.emplace_back(clusterClass(cluster), fmt::format("cluster {}", cluster));
   key.emplace_back("halo", "halo: input rows that two segments read");

@@ -13,6 +13,7 @@ int64_t alignmentOf(const Dims& alignment, size_t axis) { return alignment.empty
 
 std::vector<Box> boxesAlong(const Box& whole, size_t axis, const std::vector<int64_t>& lengths) {
   std::vector<Box> boxes;
+  boxes.reserve(lengths.size());
   int64_t first = 0;
   for (const int64_t length : lengths)
     boxes.push_back(whole.along(axis, std::exchange(first, first + length), length));
