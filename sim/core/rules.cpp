@@ -37,11 +37,16 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::KernelMisaligned, "kernel-misaligned", Severity::Error, Cause::Misuse,
      "A kernel used an address that is not aligned as its type demands, as with a vector load from a row "
      "whose pitch is no multiple of the vector. zesim skips the access."},
+    {Rule::KernelWritesConstant, "kernel-writes-constant", Severity::Error, Cause::Misuse,
+     "A kernel wrote to one of its module's constants. zesim skips the access."},
     {Rule::BarrierDivergence, "barrier-divergence", Severity::Error, Cause::Misuse,
-     "Only part of a group reached a barrier or a work-group function. A device may hang; zesim lets those "
-     "work-items go on."},
+     "Only part of a group reached a barrier, or a function that needs all of its group or sub-group. A "
+     "device may hang; zesim lets those work-items go on."},
     {Rule::KernelTrap, "kernel-trap", Severity::Error, Cause::Misuse,
      "A work-item reached a trap, or code that its compiler had marked unreachable. zesim stops its group."},
+    {Rule::KernelNeverEnds, "kernel-never-ends", Severity::Error, Cause::Misuse,
+     "A kernel's loops took more rounds than `--kernel-rounds` allows. A device would hang; zesim stops the "
+     "launch."},
     {Rule::BadRegionCopy, "bad-region-copy", Severity::Error, Cause::Misuse,
      "A region copy on the GPU has regions of different sizes, rows wider than their pitch, or a source that "
      "overlaps its destination. Intel's driver checks none of that, and zesim copies as it would."},

@@ -21,6 +21,8 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string Set
     {"ZESIM_TRACE", &SettingTexts::trace},
     {"ZESIM_SCHEDULE", &SettingTexts::schedule},
     {"ZESIM_MEMORY", &SettingTexts::memory},
+    {"ZESIM_KERNEL_ROUNDS", &SettingTexts::kernelRounds},
+    {"ZESIM_PRECISION", &SettingTexts::precision},
     {"ZESIM_VIEW", &SettingTexts::views},
     {"ZESIM_FAULT", &SettingTexts::faults},
     {"ZESIM_ALLOW", &SettingTexts::allow},
@@ -51,6 +53,14 @@ size_t parseMemory(std::string_view text) {
   }
   fail(Problem::BadSetting,
        "--memory cannot be '{}'. Give a whole number of bytes, or of K, M or G, such as 512M.", text);
+}
+
+uint64_t parseRounds(std::string_view text) {
+  constexpr int64_t kDefault = 1'000'000'000;
+  const int64_t rounds = text.empty() ? kDefault : parseNumber<int64_t>(text).value_or(0);
+  require(rounds > 0, Problem::BadSetting, "--kernel-rounds cannot be '{}'. Give a whole number above 0.",
+          text);
+  return rounds;
 }
 
 int parseTiles(std::string_view text, const DeviceProfile& device) {
@@ -129,6 +139,8 @@ Settings Settings::parse(const SettingTexts& texts) {
           .namesGpu = namesGpu,
           .eager = parseChoice("--schedule", texts.schedule, {"late", "eager"}) == "eager",
           .memory = parseMemory(trim(texts.memory)),
+          .kernelRounds = parseRounds(trim(texts.kernelRounds)),
+          .roundsToHalf = parseChoice("--precision", texts.precision, {"f16", "f32"}) == "f16",
           .allowed = allowed,
           .views = DeclaredView::parseList(texts.views)};
 }

@@ -23,6 +23,8 @@ struct SettingTexts {
   std::string trace;
   std::string schedule;
   std::string memory;
+  std::string kernelRounds;
+  std::string precision;
   std::string views;  // these three are lists, with commas
   std::string faults;
   std::string allow;
@@ -54,6 +56,8 @@ struct Settings {
   bool namesGpu;
   bool eager;
   size_t memory;  // for allocations and graphs
+  uint64_t kernelRounds;
+  bool roundsToHalf;
   std::vector<Rule> allowed;
   std::vector<DeclaredView> views;
 

@@ -122,6 +122,7 @@ Command Kernel::makeLaunch(const std::shared_ptr<Context>& context, const ze_gro
       __int128{launch.groups[0]} * launch.groups[1] * launch.groups[2] <= INT64_MAX / jit::kLargestGroup,
       ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION, "{} groups are too many.",
       fmt::join(launch.groups, " x "));
+  launch.mostRounds = machine().settings.kernelRounds;
   applyDeclaredViews(launch);
 
   auto work = std::make_shared<Work>();

@@ -60,8 +60,10 @@ ze_result_t zeCommandListAppendMemoryRangesBarrier(ze_command_list_handle_t list
                                                    const size_t* sizes, const void** ranges,
                                                    ze_event_handle_t signal, uint32_t waitCount,
                                                    ze_event_handle_t* waits) {
-  return appendTransfer(list, sizes, ranges, {signal, waitCount, waits},
-                        [](const Context&) { return makeBarrier(); });
+  const auto found = lookup<List>(list);
+  requirePointer(sizes, "the sizes");
+  requirePointer(ranges, "the ranges");
+  return found->append({signal, waitCount, waits}, [] { return std::vector<List::Recorded>{makeBarrier()}; });
 }
 
 // These two are hints.

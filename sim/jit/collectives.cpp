@@ -76,7 +76,7 @@ void accumulate(const Collective& collective, uint64_t site, std::span<ItemState
 
 }  // namespace
 
-size_t resolve(const KernelDescription& kernel, uint64_t site, std::span<ItemState> items) {
+void resolve(const KernelDescription& kernel, uint64_t site, std::span<ItemState> items) {
   const Collective& collective = kernel.collectives[site];
   if (collective.kind == Kind::Shuffle) {
     shuffle(site, items);
@@ -85,7 +85,6 @@ size_t resolve(const KernelDescription& kernel, uint64_t site, std::span<ItemSta
     for (size_t first = 0; first < items.size(); first += step)
       accumulate(collective, site, items.subspan(first, std::min(step, items.size() - first)));
   }
-  return std::ranges::count(items, site, &ItemState::collective);
 }
 
 uint64_t nextInSubGroup(const KernelDescription& kernel, std::span<const ItemState> items, uint64_t last) {

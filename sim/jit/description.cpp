@@ -9,11 +9,11 @@ namespace zesim::sim::jit {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Parameter, kind, name, offset, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Access, writes, alignment, elementBytes, source)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collective, kind, wholeGroup, operation, identity, cluster, order, loops,
-                                   source)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, title, bytes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Collective, kind, wholeGroup, operation, identity, cluster, needsAll,
+                                   order, loops, source)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Variable, title, bytes, isConstant)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelDescription, name, parameters, accesses, collectives, variables,
-                                   argumentBytes, localBytes, privateBytes, subGroupSize,
+                                   loops, argumentBytes, localBytes, privateBytes, subGroupSize,
                                    requiresSubGroupSize, requiredGroupSize)
 
 // A hash, then MessagePack. Only the build of zesim that wrote it reads it, so it has no version.

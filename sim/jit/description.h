@@ -26,8 +26,9 @@ struct Access {
 };
 
 // A place where work-items meet: a barrier, or one component of an exchange or a reduction.
+// Or the end of a round of a loop that polls memory, where one gives way to the others.
 struct Collective {
-  enum class Kind { Barrier, Shuffle, First, Reduce, InclusiveScan, ExclusiveScan };
+  enum class Kind { Barrier, Shuffle, First, Reduce, InclusiveScan, ExclusiveScan, Poll };
   // On 64 bits: integers are extended, and floats are doubles.
   enum class Operation {
     Add,
@@ -49,6 +50,7 @@ struct Collective {
   Operation operation = Operation::Add;
   uint64_t identity = 0;
   uint32_t cluster = 0;  // if not 0, it reduces that many neighbours at a time
+  bool needsAll = true;  // else it is defined for whichever lanes come
   // Its place in the flow of control, and the loops around it from the innermost out.
   uint32_t order = 0;
   std::vector<uint32_t> loops;
@@ -59,6 +61,7 @@ struct Collective {
 struct Variable {
   std::string title;  // "local variable 'tile'"
   uint64_t bytes;
+  bool isConstant = false;
 };
 
 struct KernelDescription {
@@ -67,6 +70,7 @@ struct KernelDescription {
   std::vector<Access> accesses;
   std::vector<Collective> collectives;
   std::vector<Variable> variables;  // from the origin kFirstVariable on
+  std::vector<std::string> loops;   // the source line of each that may never end
   uint32_t argumentBytes = 0;
   uint32_t localBytes = 0;  // without those of arguments
   uint32_t privateBytes = 0;

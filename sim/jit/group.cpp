@@ -11,6 +11,9 @@ namespace {
 
 thread_local GroupRunner* running = nullptr;
 
+// Going on from a barrier takes about as long as this many rounds of a short loop.
+constexpr uint64_t kRoundsPerResumption = 4;
+
 std::shared_ptr<std::byte> allocateAligned(uint64_t bytes) {
   static constexpr std::align_val_t kAlignment{kWidestAlignment};
   return {static_cast<std::byte*>(operator new(bytes, kAlignment)),
@@ -28,10 +31,17 @@ uint32_t callbacks::judge(uint32_t site, uint32_t origin, uint64_t start, uint64
 }
 void* callbacks::allocateFrame(uint64_t bytes) { return running->allocateFrame(bytes); }
 void callbacks::trap() { running->trap(); }
+void callbacks::giveUp(uint32_t loop) {
+  running->giveUp({.rule = Rule::KernelNeverEnds, .source = running->kernel().loops[loop]});
+}
 
-GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocation)
+GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Progress& progress,
+                         size_t task)
     : launch_(launch),
       kernel_(launch.description()),
+      progress_(progress),
+      task_(task),
+      hasPolls_(std::ranges::count(kernel_.collectives, Collective::Kind::Poll, &Collective::kind) > 0),
       local_(allocateAligned(launch.localBytes())),
       judge_(launch, findAllocation, {reinterpret_cast<uint64_t>(local_.get()), launch.localBytes()}),
       items_(kernel_.collectives.empty() ? 0 : launch.itemsPerGroup()) {
@@ -40,6 +50,7 @@ GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocat
   state_.globalOffset = launch.globalOffset;
   state_.localStart = reinterpret_cast<uint64_t>(local_.get());
   state_.localBytes = launch.localBytes();
+  state_.mostRounds = launch.mostRounds;
   state_.regions.back() = {};
   uint64_t localEnd = kernel_.localBytes;
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
@@ -72,6 +83,7 @@ void GroupRunner::run(uint64_t group) {
 
 void GroupRunner::runInStep() {
   auto* start = reinterpret_cast<ItemFunction*>(launch_.program->entry(launch_.kernel));
+  resumptionsLeft_ = static_cast<int64_t>(launch_.mostRounds / kRoundsPerResumption);
   state_.item = 0;
   for (uint32_t z = 0; z < launch_.groupSize[2]; ++z) {
     for (uint32_t y = 0; y < launch_.groupSize[1]; ++y) {
@@ -84,6 +96,7 @@ void GroupRunner::runInStep() {
     for (size_t first = 0; hasSubGroups && first < items_.size(); first += kernel_.subGroupSize)
       runSubGroup(
           std::span(items_).subspan(first, std::min<size_t>(kernel_.subGroupSize, items_.size() - first)));
+    if (hasPolls_ && resumePollers()) continue;
     const auto waiting = std::ranges::find_if(
         items_, [](const ItemState& item) { return item.collective != ItemState::kFinished; });
     if (waiting == items_.end()) return;
@@ -91,29 +104,90 @@ void GroupRunner::runInStep() {
   }
 }
 
-// Until each item has finished, or waits for the whole group.
+bool GroupRunner::isPolling(const ItemState& item) const {
+  return item.collective != ItemState::kFinished &&
+         kernel_.collectives[item.collective].kind == Collective::Kind::Poll;
+}
+
+// Until each item has finished or waits for the whole group, or one polls for what another sub-group may
+// write.
 void GroupRunner::runSubGroup(std::span<ItemState> items) {
   uint64_t site = ItemState::kFinished;
-  while ((site = nextInSubGroup(kernel_, items, site)) != ItemState::kFinished) release(site, items);
+  const auto holdsItUp = [&](const ItemState& item) {
+    if (!isPolling(item)) return false;
+    const uint32_t loop = kernel_.collectives[item.collective].loops.front();
+    return item.collective == site || std::ranges::count(kernel_.collectives[site].loops, loop) == 0;
+  };
+  while ((site = nextInSubGroup(kernel_, items, site)) != ItemState::kFinished &&
+         !(hasPolls_ && std::ranges::any_of(items, holdsItUp)))
+    release(site, items);
+}
+
+// Gives each one more round. Returns whether there were any.
+bool GroupRunner::resumePollers() {
+  bool any = false;
+  for (ItemState& item : items_) {
+    if (!isPolling(item)) continue;
+    any = true;
+    resume(item.collective, {&item, 1});
+  }
+  return any;
+}
+
+// Blames the first item that waits there. It is no violation if all have arrived.
+Violation GroupRunner::divergenceAt(uint64_t site, std::span<ItemState> items) {
+  const ItemState& first = *std::ranges::find(items, site, &ItemState::collective);
+  state_.item = &first - items_.data();
+  const auto isWithIt = [&](const ItemState& item) {
+    return item.collective == site && item.round == first.round;
+  };
+  return {.rule = Rule::BarrierDivergence,
+          .site = static_cast<uint32_t>(site),
+          .arrived = static_cast<uint64_t>(std::ranges::count_if(items, isWithIt)),
+          .expected = items.size()};
 }
 
 // Those that wait there go on, even if others never came.
 void GroupRunner::release(uint64_t site, std::span<ItemState> items) {
-  const Collective& collective = kernel_.collectives[site];
-  const size_t arrived = resolve(kernel_, site, items);
-  if (arrived < items.size() && (collective.wholeGroup || collective.kind == Collective::Kind::Barrier)) {
-    state_.item = &*std::ranges::find(items, site, &ItemState::collective) - items_.data();
-    record({.rule = Rule::BarrierDivergence,
-            .site = static_cast<uint32_t>(site),
-            .arrived = arrived,
-            .expected = items.size()});
+  resolve(kernel_, site, items);
+  if (kernel_.collectives[site].needsAll) {
+    if (const Violation divergence = divergenceAt(site, items); divergence.arrived < items.size())
+      record(divergence);
   }
-  ResumeFunction* resume = launch_.program->resume();
+  resume(site, items);
+}
+
+void GroupRunner::resume(uint64_t site, std::span<ItemState> items) {
+  if (resumptionsLeft_ < 0) runOutOfRounds(site, items);
+  ResumeFunction* goOn = launch_.program->resume();
   for (ItemState& item : items) {
     if (item.collective != site) continue;
     state_.item = &item - items_.data();
-    resume(item.frame);
+    --resumptionsLeft_;
+    goOn(item.frame);
   }
+}
+
+void GroupRunner::runOutOfRounds(uint64_t site, std::span<ItemState> items) {
+  // It may be waiting for an earlier group, on another thread.
+  if (progress_.waitForThoseBefore(task_) && goesOn()) {
+    resumptionsLeft_ = static_cast<int64_t>(launch_.mostRounds / kRoundsPerResumption);
+    return;
+  }
+  const auto atBarrier = std::ranges::find_if(items_, [&](const ItemState& item) {
+    return item.collective != ItemState::kFinished && kernel_.collectives[item.collective].wholeGroup;
+  });
+  if (atBarrier != items_.end() && !kernel_.collectives[site].wholeGroup)
+    record(divergenceAt(atBarrier->collective, items_));
+  state_.item = &*std::ranges::find(items, site, &ItemState::collective) - items_.data();
+  giveUp({.rule = Rule::KernelNeverEnds, .source = kernel_.collectives[site].source});
+}
+
+void GroupRunner::giveUp(const Violation& why) {
+  hasGivenUp_ = true;
+  progress_.stopAfter(task_);
+  record(why);
+  std::longjmp(exit_, 1);
 }
 
 void GroupRunner::record(Violation violation) {

@@ -3,6 +3,7 @@
 #include <csetjmp>
 
 #include "sim/jit/judge.h"
+#include "sim/jit/progress.h"
 
 namespace zesim::sim::jit {
 
@@ -12,28 +13,43 @@ uint32_t judge(uint32_t site, uint32_t origin, uint64_t start, uint64_t address,
                uint32_t isInsideItsRegion);
 void* allocateFrame(uint64_t bytes);
 [[noreturn]] void trap();
+[[noreturn]] void giveUp(uint32_t loop);
 }  // namespace callbacks
 
 // Runs work-groups of one launch on one thread, one after another.
 class GroupRunner {
  public:
-  GroupRunner(const Launch& launch, const FindAllocation& findAllocation);
+  GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Progress& progress, size_t task);
 
   void run(uint64_t group);
+  [[nodiscard]] bool goesOn() const { return !hasGivenUp_ && progress_.isWanted(task_); }
+  [[nodiscard]] const KernelDescription& kernel() const { return kernel_; }
   [[nodiscard]] const Violations& violations() const { return violations_; }
 
   bool allows(Violation access, bool isInsideItsRegion);
   void* allocateFrame(uint64_t bytes);
   [[noreturn]] void trap();
+  // Stops the launch.
+  [[noreturn]] void giveUp(const Violation& why);
 
  private:
   void runInStep();
   void runSubGroup(std::span<ItemState> items);
   void release(uint64_t site, std::span<ItemState> items);
+  void resume(uint64_t site, std::span<ItemState> items);
+  bool resumePollers();
+  void runOutOfRounds(uint64_t site, std::span<ItemState> items);
+  [[nodiscard]] bool isPolling(const ItemState& item) const;
+  Violation divergenceAt(uint64_t site, std::span<ItemState> items);
   void record(Violation violation);
 
   const Launch& launch_;
   const KernelDescription& kernel_;
+  Progress& progress_;
+  size_t task_;
+  bool hasPolls_;
+  bool hasGivenUp_ = false;
+  int64_t resumptionsLeft_ = 0;
   std::shared_ptr<std::byte> local_;
   Judge judge_;
   Violations violations_;

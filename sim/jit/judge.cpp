@@ -53,10 +53,28 @@ bool Judge::condemnsLost(Violation& access) {
   return true;
 }
 
+bool Judge::writesConstant(const Violation& access) const {
+  if (!launch_.description().accesses[access.site].writes) return false;
+  const auto& places = launch_.program->variables();
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (launch_.program->module().variables[i].isConstant && places[i].holds(access.address, access.bytes))
+      return true;
+  }
+  return false;
+}
+
+bool Judge::isStray(uint32_t origin) const {
+  return origin < launch_.arguments.size() &&
+         launch_.description().parameters[origin].kind == Parameter::Kind::Global &&
+         launch_.arguments[origin].allocation.bytes == 0 && launch_.arguments[origin].address() != 0;
+}
+
 bool Judge::condemns(Violation& access, bool isInsideItsRegion) {
   if (access.bytes == 0) return false;
   if (!isInsideItsRegion) {
-    if (access.origin != kLostOrigin) {
+    access.rule = Rule::KernelWritesConstant;
+    if (writesConstant(access)) return true;
+    if (access.origin != kLostOrigin && !isStray(access.origin)) {
       const bool inAllocation =
           access.origin < launch_.arguments.size() &&
           launch_.arguments[access.origin].allocation.holds(access.address, access.bytes);

@@ -17,6 +17,9 @@ class Judge {
   bool condemns(Violation& access, bool isInsideItsRegion);
 
  private:
+  [[nodiscard]] bool writesConstant(const Violation& access) const;
+  // Whether it is an argument that points into no allocation, as one for an array counted from 1 may.
+  [[nodiscard]] bool isStray(uint32_t origin) const;
   bool condemnsLost(Violation& access);
   bool isInAllocation(const Violation& access, Extent& allocation);
 

@@ -1,7 +1,7 @@
 #include "sim/jit/launch.h"
 
 #include <cstring>
-#include <mutex>
+#include <future>
 
 #include "sim/core/dims.h"
 #include "sim/core/parallel.h"
@@ -30,17 +30,25 @@ void Launch::run(const FindAllocation& findAllocation) const {
   const uint64_t total = groups[0] * groups[1] * groups[2];
   const uint64_t tasks =
       std::min({total, kMostTasks, total / ((kItemsPerTask - 1) / itemsPerGroup() + 1) + 1});
-  std::mutex mutex;
+  const auto boundary = [&](uint64_t task) { return total / tasks * task + std::min(task, total % tasks); };
+  Progress progress(tasks);
+  std::vector<Violations> found(tasks);
+  const auto runTask = [&](size_t /*any*/) {
+    const size_t task = progress.start();
+    const auto finish = [task](Progress* of) { of->finish(task); };
+    const std::unique_ptr<Progress, decltype(finish)> finisher(&progress, finish);
+    const auto runner = std::make_unique<GroupRunner>(*this, findAllocation, progress, task);
+    for (uint64_t group = boundary(task); group < boundary(task + 1) && runner->goesOn(); ++group)
+      runner->run(group);
+    found[task] = runner->violations();
+  };
+  // The caller's stack may be small.
+  constexpr uint32_t kSafeOnAnyStack = 4096;
+  std::async(description().privateBytes > kSafeOnAnyStack ? std::launch::async : std::launch::deferred, [&] {
+    parallelFor(tasks, runTask);
+  }).get();
   Violations violations;
-  parallelFor(tasks, [&](uint64_t task) {
-    const auto boundary = [&](uint64_t number) {
-      return total / tasks * number + std::min(number, total % tasks);
-    };
-    const auto runner = std::make_unique<GroupRunner>(*this, findAllocation);
-    for (uint64_t group = boundary(task); group < boundary(task + 1); ++group) runner->run(group);
-    const std::scoped_lock lock(mutex);
-    violations.merge(runner->violations());
-  });
+  for (size_t task = 0; task < tasks && progress.isWanted(task); ++task) violations.merge(found[task]);
   violations.report(*this);
 }
 

@@ -28,6 +28,7 @@ struct Launch {
   Triple groupSize;
   Triple globalOffset;
   std::vector<Argument> arguments;
+  uint64_t mostRounds;
 
   [[nodiscard]] const KernelDescription& description() const { return program->module().kernels[kernel]; }
   // With those of the arguments.

@@ -38,7 +38,8 @@ struct GroupState {
   Triple globalOffset;
   uint64_t localStart;
   uint64_t localBytes;
-  uint64_t item;  // the one that is running, counted within the group
+  uint64_t mostRounds;  // of all the loops of one work-item
+  uint64_t item;        // the one that is running, counted within the group
   // The last is for every origin that is no argument, and has no pitch.
   std::array<Region, kMostArguments + 1> regions;
   alignas(kWidestAlignment) std::array<std::byte, kMostArgumentBytes> arguments;
@@ -50,6 +51,7 @@ struct ItemState {
   uint64_t collective;
   uint64_t value;  // going in, and the result coming out
   uint64_t operand;
+  uint64_t round;  // tells apart the rounds of the counted loops around the collective
   void* frame;
 };
 
@@ -72,6 +74,8 @@ inline constexpr const char* kJudgeSymbol = "zesim.judge";
 inline constexpr const char* kAllocateFrameSymbol = "zesim.allocate";
 // void(), which does not return
 inline constexpr const char* kTrapSymbol = "zesim.trap";
+// void(uint32_t loop), which does not return
+inline constexpr const char* kGiveUpSymbol = "zesim.giveUp";
 // Followed by a name of host_math.h.
 inline constexpr const char* kMathSymbol = "zesim.math.";
 

@@ -28,6 +28,7 @@ void defineHostFunctions(llvm::orc::LLJIT& jit) {
   define(kJudgeSymbol, &callbacks::judge);
   define(kAllocateFrameSymbol, &callbacks::allocateFrame);
   define(kTrapSymbol, &callbacks::trap);
+  define(kGiveUpSymbol, &callbacks::giveUp);
   for (const auto& [name, compute] : hostFunctions()) define(kMathSymbol + std::string(name), compute);
   must(jit.getMainJITDylib().define(llvm::orc::absoluteSymbols(std::move(symbols))));
   // What the code generator calls by itself, such as memcpy and conversions to half.

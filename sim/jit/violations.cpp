@@ -19,13 +19,20 @@ class Explanation {
         fmt::format("Kernel '{}', work-item ({})", kernel_.name, fmt::join(violation_.item, ", "));
     if (violation_.rule == Rule::KernelTrap)
       return fmt::format("{} reached a trap, or code marked unreachable. Its group was stopped.", who);
+    if (violation_.rule == Rule::KernelNeverEnds) {
+      return fmt::format(
+          "{}{}: a loop had not ended within the limit of {} rounds, and zesim stopped the launch. If it "
+          "does end, raise --kernel-rounds.",
+          who, at(violation_.source), grouped(static_cast<int64_t>(launch_.mostRounds)));
+    }
     if (violation_.rule == Rule::BarrierDivergence) {
       const Collective& barrier = kernel_.collectives[violation_.site];
       return fmt::format(
-          "{}{}: only {} of the {} work-items of its {} reached this barrier{}. A device may hang here.", who,
+          "{}{}: only {} of the {} work-items of its {} reached this {}{}. A device may hang here.", who,
           at(barrier.source), violation_.arrived, violation_.expected,
           barrier.wholeGroup ? "group" : "sub-group",
-          barrier.kind == Collective::Kind::Barrier ? "" : " (a work-group function)");
+          barrier.kind == Collective::Kind::Barrier ? "barrier" : "collective function",
+          barrier.loops.empty() ? "" : " in this round");
     }
     const Access& access = kernel_.accesses[violation_.site];
     return fmt::format(
@@ -35,9 +42,17 @@ class Explanation {
   }
 
  private:
-  static std::string at(const std::string& source) { return source.empty() ? "" : ", at " + source; }
+  static std::string at(std::string_view source) {
+    return source.empty() ? "" : fmt::format(", at {}", source);
+  }
 
   [[nodiscard]] std::string where(const Access& access) const {
+    if (violation_.rule == Rule::KernelWritesConstant) {
+      return violation_.origin < kFirstVariable
+                 ? "to constant memory"
+                 : fmt::format("to the {}, which is constant",
+                               kernel_.variables[violation_.origin - kFirstVariable].title);
+    }
     const std::string misaligned = violation_.rule == Rule::KernelMisaligned
                                        ? fmt::format("which is not aligned to {} bytes", access.alignment)
                                        : "";
@@ -61,7 +76,7 @@ class Explanation {
                                                           counted(argument.localBytes, "byte"))
                                             : misaligned);
     }
-    if (argument.allocation.bytes == 0)
+    if (argument.allocation.bytes == 0 && misaligned.empty())
       return fmt::format("through {}, which is {}", name,
                          argument.address() == 0 ? "null" : "not memory of this context");
     return fmt::format("at {} of {}, {}", position(argument, access), name,

@@ -19,6 +19,7 @@ struct Violation {
   // Of a barrier.
   uint64_t arrived = 0;
   uint64_t expected = 0;
+  std::string_view source;  // of a loop
   uint64_t count = 1;
 };
 

@@ -67,6 +67,17 @@ def launch(zesim, tmp_path):
             "outside-allocation",
             "byte 36 of the private",
         ),
+        ("long a = (long)out, b = (long)x; out[i] = *(global int*)(a + (i & 1) * (b - a));", None, None),
+        (
+            "out[i] = *(global int*)((long)out + ((long)x - (long)out) * x[1] + 16);",
+            "outside-view",
+            "column 4 ",
+        ),
+        (
+            "constant int t[] = {1, 2}; ((global int*)(long)t)[x[i & 1]] = 5; out[i] = t[x[1]];",
+            "writes-constant",
+            "constant",
+        ),
         ("*(global int*)(long)x[n] = 1;", "outside-allocation", "unknown origin"),
         ("for (global int* p = out; *p != n; p += x[1]) shared[0] += *p;", "outside-allocation", "like it"),
         (
@@ -131,12 +142,44 @@ def test_a_finding_is_the_same_on_any_number_of_threads(launch):
             "barrier-divergence",
             "only 2 of the 4 work-items of its sub-group",
         ),
+        ("if (i == 7) return; x[i] = sub_group_reduce_add(i);", "barrier-divergence", "only 3 of the 4"),
+        (
+            "for (int j = 0; j < n; ++j) if ((j & 1) == x[i & 1]) barrier(1);",
+            "barrier-divergence",
+            "only 2 of the 4 work-items of its group reached this barrier in this round",
+        ),
     ],
 )
 def test_a_barrier_that_some_miss_is_a_finding(launch, level, body, rule, text):
     outcome = launch(body + " out[i] = 0;", flags=[level])
     assert outcome.rules() == [rule]
     assert text in outcome.stderr
+
+
+@LEVELS
+@pytest.mark.parametrize(
+    ("body", "rules"),
+    [
+        ("for (uchar j = 0; j < 30 * n; ++j) out[i] += j;", []),
+        ("while (x[1]) barrier(1);", []),
+        ("while (atomic_or(x + 1, 0));", []),
+        (
+            "if (i == 0) { barrier(1); x[0] = 1; } else while (!*(volatile global int*)x);",
+            ["barrier-divergence"],
+        ),
+    ],
+)
+def test_an_endless_loop_stops_the_launch(launch, level, body, rules):
+    outcome = launch(body, "--kernel-rounds", "10000000", flags=[level, "-gline-tables-only"], groups=50_000)
+    assert outcome.rules() == [*rules, "kernel-never-ends"]
+    assert ", 0, 0), at kernel.cl:3: a loop had not ended" in outcome.stderr
+
+
+def test_the_default_limit_ends_a_loop_and_can_be_moved(launch):
+    assert launch("while (x[1]) out[i] += 1;").rules() == ["kernel-never-ends"]
+    body = "for (int j = 0; j < 100 * n; ++j) out[i] += x[1];"
+    assert launch(body, "--kernel-rounds", "900").rules() == ["kernel-never-ends"]
+    assert launch(body, "--kernel-rounds", "1100").rules() == []
 
 
 def test_unreachable_code_is_a_finding(launch):

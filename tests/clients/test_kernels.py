@@ -5,6 +5,8 @@ Runs under `zesim run`, where any finding fails it.
 
 import ctypes
 import math
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -401,3 +403,54 @@ def test_specialization_constants_are_set(gpu):
     x = gpu.array(np.zeros(2, np.int32))
     gpu.launch(gpu.module(to_spirv(source), constants=ctypes.addressof(constants)), "k", (1,), (1,), x)
     assert x.tolist() == [70, 2]
+
+
+def test_an_item_may_poll_for_a_later_one_or_for_an_earlier_group(run):
+    source = """kernel void k(volatile global int* done, global int* out) {
+      local int flag; int l = get_local_id(0), g = get_group_id(0);
+      if (l == 0) flag = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      if (l == 16) { while (!done[g]); atomic_xchg(&flag, done[g] + 1); }
+      if (l == 0) { while (!atomic_or(&flag, 0)); done[g + 1] = atomic_or(&flag, 0); }
+      out[get_global_id(0)] = sub_group_reduce_add(1);
+    }"""
+    done, out = run(source, (999,), (32,), np.eye(1, 1000, dtype=np.int32)[0], np.zeros(999 * 32, np.int32))
+    assert (done.tolist(), set(out)) == (list(range(1, 1001)), {16})
+
+
+def test_items_may_take_different_numbers_of_rounds_between_barriers(run):
+    source = """kernel void k(global int* x, int n) {
+      int l = get_local_id(0), j = 0;
+      while (true) {
+        if (x[l] % (l + 2)) { ++x[l]; continue; }
+        barrier(CLK_GLOBAL_MEM_FENCE); ++x[l];
+        if (++j == n) break;
+      } }"""
+    [x] = run(source, (1,), (8,), np.ones(8, np.int32), np.int32(3))
+    assert x.tolist() == [3 * (item + 2) + 1 for item in range(8)]
+
+
+def test_a_large_private_array_needs_no_large_stack(run):
+    source = """kernel void k(global int* x) {
+      int own[60000]; for (int j = 0; j < 60000; j += x[1]) own[j] = j; x[0] = own[30 * x[1]]; }"""
+    before = threading.stack_size(128 << 10)
+    with ThreadPoolExecutor(1) as pool:
+        result = pool.submit(run, source, (1,), (1,), np.array([0, 10], np.int32))
+    threading.stack_size(before)
+    assert result.result()[0][0] == 300
+
+
+def test_an_argument_may_point_before_its_array(gpu, run):
+    x = gpu.array(np.arange(8, dtype=np.int32))
+    source = "kernel void k(global int* x, global int* y) { int i = get_global_id(0); y[i] = x[i + 1]; }"
+    [out] = run(source, (1,), (8,), np.uint64(x.ctypes.data - 4), np.zeros(8, np.int32))
+    np.testing.assert_array_equal(out, x)
+
+
+def test_normalize_of_infinity_and_get_fence(run):
+    source = """kernel void k(global float4* x, global int* fences, local int* shared) {
+      *x = normalize(*x); fences[0] = get_fence(fences); fences[1] = get_fence(shared); }"""
+    x = np.array([np.inf, 3, -np.inf, 0], np.float32)
+    x, fences = run(source, (1,), (1,), x, np.zeros(2, np.int32), Local(4))
+    np.testing.assert_allclose(x, [0.5**0.5, 0, -(0.5**0.5), 0], rtol=1e-6)
+    assert fences.tolist() == [2, 1]  # CLK_GLOBAL_MEM_FENCE and CLK_LOCAL_MEM_FENCE

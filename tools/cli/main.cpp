@@ -74,6 +74,11 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
           "Declare the rows behind a kernel's pointer argument, counted from 0");
   addList(command, "--allow", options.settings.allow, "RULE", "ZESIM_ALLOW", "Make a rule's findings notes");
   command
+      .add_option("--kernel-rounds", options.settings.kernelRounds,
+                  "How many rounds a work-item's loops may take before they count as endless")
+      ->type_name("N")
+      ->envname("ZESIM_KERNEL_ROUNDS");
+  command
       .add_option("--memory", options.settings.memory,
                   "What each process may spend on allocations and graphs, such as 512M")
       ->type_name("SIZE")

@@ -48,6 +48,7 @@ class Checker {
                        : ir_.CreateZExt(cast<MemIntrinsic>(instruction).getLength(), ir_.getInt64Ty());
     Value* address = ir_.CreatePtrToInt(frozenPointer(instruction, touch), ir_.getInt64Ty());
     Value* inside = isInside(instruction, touch.origin, address, bytes);
+    if (touch.writes) inside = ir_.CreateAnd(inside, isWritable(touch.origin));
     Value* passes =
         ir_.CreateAnd(inside, ir_.CreateIsNull(ir_.CreateAnd(address, touch.alignment.value() - 1)));
 
@@ -116,6 +117,16 @@ class Checker {
       return ir_.CreateAnd(inside, ir_.CreateICmpULE(ir_.CreateAdd(ir_.CreateURem(offset, pitch), bytes),
                                                      field(offsetof(Region, row))));
     });
+  }
+
+  Value* isWritable(const Origin& origin) {
+    Value* writable = ir_.getTrue();
+    const std::vector<Variable>& variables = item_.description.variables;
+    for (uint32_t i = 0; i < variables.size(); ++i) {
+      if (variables[i].isConstant)
+        writable = ir_.CreateAnd(writable, ir_.CreateICmpNE(origin.id, ir_.getInt32(kFirstVariable + i)));
+    }
+    return writable;
   }
 
   Value* addAccess(const Instruction& instruction, const Touch& touch) {

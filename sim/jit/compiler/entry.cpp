@@ -1,4 +1,3 @@
-
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 
@@ -9,10 +8,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-
-uint64_t collectiveOf(const CallInst& marker) {
-  return cast<ConstantInt>(marker.getArgOperand(0))->getZExtValue();
-}
 
 // A post-order in which what follows a loop comes before all of the loop's blocks.
 void walk(BasicBlock* block, const LoopInfo& loops, DenseSet<BasicBlock*>& seen,
@@ -36,7 +31,7 @@ void orderCollectives(WorkItem& item) {
   walk(&item.function.front(), loops, seen, blocks);
   for (BasicBlock* block : reverse(blocks)) {
     for (const CallInst* marker : markers.lookup(block)) {
-      Collective& collective = item.description.collectives[collectiveOf(*marker)];
+      Collective& collective = item.collectiveOf(*marker);
       collective.order = order++;
       for (const Loop* loop = loops.getLoopFor(block); loop != nullptr; loop = loop->getParentLoop())
         collective.loops.push_back(loopNumbers.try_emplace(loop, loopNumbers.size()).first->second);
@@ -78,7 +73,8 @@ void makeCoroutine(WorkItem& item) {
     before->getTerminator()->eraseFromParent();
     ir.SetInsertPoint(before);
     ir.CreateStore(marker->getArgOperand(0), member(offsetof(ItemState, collective)));
-    if (item.description.collectives[collectiveOf(*marker)].kind != Collective::Kind::Barrier) {
+    ir.CreateStore(marker->getArgOperand(3), member(offsetof(ItemState, round)));
+    if (item.collectiveOf(*marker).kind != Collective::Kind::Barrier) {
       ir.CreateStore(marker->getArgOperand(1), member(offsetof(ItemState, value)));
       ir.CreateStore(marker->getArgOperand(2), member(offsetof(ItemState, operand)));
     }

@@ -95,13 +95,21 @@ Value* wideLength(Call c, Value* x) {
   return c.intrinsic(Intrinsic::sqrt, {dot(c, widen(c, x), widen(c, x))});
 }
 
+Value* magnitude(Call c) { return c.intrinsic(Intrinsic::fabs, {c[0]}); }
+Value* infinity(Call c) { return ConstantFP::getInfinity(c[0]->getType()); }
+
 Value* normalize(Call c) {
-  Value* length = wideLength(c, c[0]);
+  // Beside an infinite component, the finite ones count as 0.
+  Value* isInfinite = c.ir.CreateFCmpOEQ(magnitude(c), infinity(c));
+  Value* direction = c.ir.CreateSelect(isInfinite, c.intrinsic(Intrinsic::copysign, {c.real(1), c[0]}),
+                                       c.ir.CreateFMul(c[0], c.real(0)));
+  Value* x =
+      c.ir.CreateSelect(c.type->isVectorTy() ? c.ir.CreateOrReduce(isInfinite) : isInfinite, direction, c[0]);
+  Value* length = wideLength(c, x);
   length = c.ir.CreateSelect(c.ir.CreateFCmpOEQ(length, ConstantFP::get(length->getType(), 0)),
                              ConstantFP::get(length->getType(), 1), length);
   return c.eachComponent(c.type, [&](unsigned i) {
-    return c.ir.CreateFPTrunc(c.ir.CreateFDiv(widen(c, c.component(c[0], i)), length),
-                              c.type->getScalarType());
+    return c.ir.CreateFPTrunc(c.ir.CreateFDiv(widen(c, c.component(x, i)), length), c.type->getScalarType());
   });
 }
 
@@ -114,9 +122,6 @@ Value* cross(Call c) {
                  : Constant::getNullValue(c.type->getScalarType());
   });
 }
-
-Value* magnitude(Call c) { return c.intrinsic(Intrinsic::fabs, {c[0]}); }
-Value* infinity(Call c) { return ConstantFP::getInfinity(c[0]->getType()); }
 
 Value* fraction(Call c) {
   Value* floor = c.intrinsic(Intrinsic::floor, {c[0]});

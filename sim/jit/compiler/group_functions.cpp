@@ -27,10 +27,9 @@ Value* index(Call c, Value* value) { return c.ir.CreateZExtOrTrunc(value, c.ir.g
 
 Value* suspend(Call c, Collective collective, Value* value, Value* operand = nullptr) {
   collective.source = sourceOf(c.ir.getCurrentDebugLocation());
-  std::vector<Collective>& all = c.item.description.collectives;
-  all.push_back(std::move(collective));
-  return c.item.call(kSuspendMarker, c.ir.getInt64Ty(),
-                     {c.ir.getInt64(all.size() - 1), value, operand == nullptr ? c.ir.getInt64(0) : operand});
+  collective.needsAll =
+      collective.wholeGroup || !(c.name.starts_with("GroupNonUniform") || c.name.ends_with("INTEL"));
+  return c.item.suspend(std::move(collective), value, operand == nullptr ? c.ir.getInt64(0) : operand);
 }
 
 // Hands on the bits of each component.

@@ -93,6 +93,8 @@ void compileKernel(Function& kernel, size_t number, KernelDescription& descripti
   placeVariables(item);
   lowerBuiltIns(item);
   optimizer.promote(item.function);
+  markLoops(item);
+  limitLoops(item);
   insertChecks(item);
   stripDebugInfo(item.function);
   item.ir.SetCurrentDebugLocation({});
@@ -113,7 +115,7 @@ void exportVariables(Module& module, CompiledModule& compiled) {
     constexpr uint64_t kMostBytes = uint64_t{1} << 28U;
     simulated(bytes <= kMostBytes, "The variable '{}' has more than {} bytes.", variable.getName().str(),
               kMostBytes);
-    compiled.variables.push_back({variable.getName().str(), bytes});
+    compiled.variables.push_back({variable.getName().str(), bytes, variable.isConstant()});
     variable.setName(kVariableSymbol + std::to_string(compiled.variables.size() - 1));
     variable.setLinkage(GlobalValue::ExternalLinkage);
     variable.setVisibility(GlobalValue::DefaultVisibility);

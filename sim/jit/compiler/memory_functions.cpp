@@ -125,6 +125,13 @@ Value* castIf(Call c, Value* condition) {
 void addMemoryFunctions(Lowerings& table) {
   addVectorAccesses(table);
   addAtomics(table);
+  table["GenericPtrMemSemantics"] = [](Call c) {
+    // From the SPIR-V specification.
+    constexpr uint32_t kWorkgroupMemory = 0x100;
+    constexpr uint32_t kCrossWorkgroupMemory = 0x200;
+    return c.ir.CreateSelect(isLocal(c), c.ir.getInt32(kWorkgroupMemory),
+                             c.ir.getInt32(kCrossWorkgroupMemory));
+  };
   table["ocl_prefetch"] = [](Call /*unused*/) { return nullptr; };
   table["GenericCastToPtrExplicit_ToLocal"] = [](Call c) { return castIf(c, isLocal(c)); };
   table["GenericCastToPtrExplicit_ToPrivate"] = [](Call c) { return castIf(c, isPrivate(c)); };

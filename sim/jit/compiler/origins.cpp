@@ -1,5 +1,6 @@
 #include "sim/jit/compiler/origins.h"
 
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/Analysis/ValueTracking.h>
 
@@ -15,6 +16,18 @@ const CallInst* asMarker(const Value* value) {
 
 uint64_t bytesOf(const AllocaInst& slot) {
   return *slot.getAllocationSizeInBits(slot.getModule()->getDataLayout()) / 8;
+}
+
+// Whether an address went into the integer, as into the distance between two arrays.
+bool dependsOnAddress(Value* integer) {
+  SetVector<Value*> sources;
+  sources.insert(integer);
+  for (size_t i = 0; i < sources.size(); ++i) {
+    if (isa<PtrToIntInst>(sources[i]) || asMarker(sources[i]) != nullptr) return true;
+    if (!isa<BinaryOperator, CastInst, SelectInst, PHINode, FreezeInst>(sources[i])) continue;
+    for (Value* operand : cast<Instruction>(sources[i])->operands()) sources.insert(operand);
+  }
+  return false;
 }
 
 }  // namespace
@@ -64,11 +77,12 @@ bool Origins::isAddress(Value* integer, int depth) {
   if (isa<PtrToIntInst>(integer) || asMarker(integer) != nullptr) return true;
   const auto* step = dyn_cast<BinaryOperator>(integer);
   if (step == nullptr || depth == kDeepest) return false;
-  const bool first = isAddress(step->getOperand(0), depth + 1);
-  const bool second = isAddress(step->getOperand(1), depth + 1);
-  if (step->getOpcode() == Instruction::Sub) return first && !second;
-  return first != second &&
-         is_contained({Instruction::Add, Instruction::And, Instruction::Or}, step->getOpcode());
+  const auto leads = [&](unsigned side) {
+    return isAddress(step->getOperand(side), depth + 1) && !dependsOnAddress(step->getOperand(1 - side));
+  };
+  if (step->getOpcode() == Instruction::Sub) return leads(0);
+  return is_contained({Instruction::Add, Instruction::And, Instruction::Or}, step->getOpcode()) &&
+         (leads(0) || leads(1));
 }
 
 Origin Origins::merge(PHINode& phi) {

@@ -15,6 +15,10 @@ void placeVariables(WorkItem& item);
 void lowerBuiltIns(WorkItem& item);
 // Needs stack slots promoted to registers first, so that pointers can be traced.
 void insertChecks(WorkItem& item);
+// Also needs them promoted. Makes loops that poll give way, and tells the rounds of others apart at barriers.
+void markLoops(WorkItem& item);
+// Ends a work-item whose loops go on for too long.
+void limitLoops(WorkItem& item);
 // The kernel's symbol: the item as a coroutine if it has collectives, and else a loop over a group.
 void makeEntry(WorkItem& item, const std::string& symbol);
 void makeResumeFunction(llvm::Module& module);

@@ -136,8 +136,8 @@ Value* place(WorkItem& item, GlobalVariable& variable) {
     address = ir.CreateAdd(item.field(offsetof(GroupState, localStart)), ir.getInt64(offset));
   }
   // clang puts the function's name before that of a variable in it.
-  const uint32_t origin =
-      item.addVariable(isLocal ? "local" : "program-scope", name.substr(name.find('.') + 1), bytes);
+  const uint32_t origin = item.addVariable(isLocal ? "local" : "program-scope",
+                                           name.substr(name.find('.') + 1), bytes, variable.isConstant());
   return ir.CreateIntToPtr(item.withOrigin(address, origin, address, ir.getInt64(bytes)), variable.getType());
 }
 

@@ -26,6 +26,17 @@ Value* WorkItem::withOrigin(Value* address, uint32_t origin, Value* start, Value
   return call(kOriginMarker, ir.getInt64Ty(), {address, ir.getInt32(origin), start, span});
 }
 
+Value* WorkItem::suspend(Collective collective, Value* value, Value* operand) {
+  description.collectives.push_back(std::move(collective));
+  return call(kSuspendMarker, ir.getInt64Ty(),
+              {ir.getInt64(description.collectives.size() - 1), value, operand, ir.getInt64(0)});
+}
+
+Collective& WorkItem::collectiveOf(const llvm::CallInst& suspendMarker) const {
+  return description
+      .collectives[llvm::cast<llvm::ConstantInt>(suspendMarker.getArgOperand(0))->getZExtValue()];
+}
+
 llvm::CallInst* WorkItem::call(const std::string& name, llvm::Type* result,
                                llvm::ArrayRef<Value*> arguments) {
   std::vector<llvm::Type*> types;
@@ -37,9 +48,9 @@ llvm::CallInst* WorkItem::call(const std::string& name, llvm::Type* result,
   return made;
 }
 
-uint32_t WorkItem::addVariable(std::string_view kind, llvm::StringRef name, uint64_t bytes) {
+uint32_t WorkItem::addVariable(std::string_view kind, llvm::StringRef name, uint64_t bytes, bool isConstant) {
   description.variables.push_back(
-      {fmt::format("{} variable{}", kind, name.empty() ? "" : " '" + name.str() + "'"), bytes});
+      {fmt::format("{} variable{}", kind, name.empty() ? "" : " '" + name.str() + "'"), bytes, isConstant});
   return kFirstVariable + description.variables.size() - 1;
 }
 

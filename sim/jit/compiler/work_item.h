@@ -19,7 +19,7 @@ inline constexpr unsigned kLocalSpace = 3;
 inline constexpr const char* kOriginMarker = "zesim.marker.origin";
 // i1(i64 address)
 inline constexpr const char* kIsPrivateMarker = "zesim.marker.private";
-// i64(i64 collective, i64 value, i64 operand)
+// i64(i64 collective, i64 value, i64 operand, i64 round)
 inline constexpr const char* kSuspendMarker = "zesim.marker.suspend";
 
 // One kernel as a function of one work-item, an ItemFunction, while the passes work on it.
@@ -46,11 +46,13 @@ struct WorkItem {
   Value* itemsPerGroup();
   Value* lane() { return ir.CreateURem(localIndex(), ir.getInt64(description.subGroupSize)); }
   Value* withOrigin(Value* address, uint32_t origin, Value* start, Value* span);
+  Value* suspend(Collective collective, Value* value, Value* operand);
 
   // Declares the function if need be.
   llvm::CallInst* call(const std::string& name, llvm::Type* result, llvm::ArrayRef<Value*> arguments);
   // Returns its origin.
-  uint32_t addVariable(std::string_view kind, llvm::StringRef name, uint64_t bytes);
+  uint32_t addVariable(std::string_view kind, llvm::StringRef name, uint64_t bytes, bool isConstant = false);
+  [[nodiscard]] Collective& collectiveOf(const llvm::CallInst& suspendMarker) const;
   [[nodiscard]] std::vector<llvm::CallInst*> callsOf(llvm::StringRef name) const;
 };
 
