@@ -9,8 +9,6 @@ find_package(tomlplusplus REQUIRED)
 
 find_path(LEVEL_ZERO_INCLUDE_DIR level_zero/ze_api.h REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-# oneDNN is opened at run time (sim/graph/compute/onednn.cpp says why), so only its headers are needed.
-find_path(ONEDNN_INCLUDE_DIR oneapi/dnnl/dnnl.h REQUIRED)
 
 # The GPU driver needs LLVM, with a translator of the same release. Without them the rest still builds.
 option(ZESIM_GPU "Build the GPU driver, if LLVM is there" ON)

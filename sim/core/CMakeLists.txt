@@ -1,5 +1,5 @@
 add_library(zesim_core STATIC
-  dims.cpp disk_cache.cpp element_type.cpp files.cpp findings.cpp hash.cpp journal.cpp overlap.cpp
+  dims.cpp disk_cache.cpp element_type.cpp files.cpp findings.cpp hash.cpp journal.cpp openvino_files.cpp overlap.cpp
   pages.cpp parallel.cpp process_mutex.cpp
   profile.cpp row_view.cpp rules.cpp settings.cpp text.cpp trace.cpp view.cpp)
 target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})

@@ -41,6 +41,12 @@ Dims Dims::with(size_t axis, int64_t value) const {
   return changed;
 }
 
+Dims Dims::paddedTo(size_t count, int64_t value) const {
+  Dims longer = filled(std::max(count, size_) - size_, value);
+  longer.append(*this);
+  return longer;
+}
+
 std::string toString(const Dims& dims) {
   return fmt::format("[{}]", fmt::join(dims.begin(), dims.end(), ", "));
 }

@@ -48,6 +48,8 @@ class Dims {
   // Entry i of the result is entry order[i] of this.
   [[nodiscard]] Dims pick(const Dims& order) const;
   [[nodiscard]] Dims with(size_t axis, int64_t value) const;
+  // With `value` in front until there are `count`.
+  [[nodiscard]] Dims paddedTo(size_t count, int64_t value) const;
 
   auto operator<=>(const Dims&) const = default;
 

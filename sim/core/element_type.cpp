@@ -25,14 +25,18 @@ constexpr auto kTypes = std::to_array<TypeInfo>({
     {"i32", "i32", 4},
     {"u64", "u64", 8},
     {"i64", "i64", 8},
+    {"u4", "u4", 1},
+    {"i4", "i4", 1},
+    {"nf4", "nf4", 1},
+    {"bf16", "bf16", 2},
     {"f16", "fp16", 2},
     {"f32", "fp32", 4},
     {"f64", "fp64", 8},
 });
 
-constexpr auto kUnsimulated = std::to_array<std::string_view>(
-    {"bf16", "i4", "u4", "nf4", "u1", "bin", "u2", "u3", "u6", "f8e4m3", "f8e5m2", "f8e8m0", "f4e2m1",
-     "fp8_e4m3", "fp8_e5m2", "fp8_e8m0", "string", "dynamic", "unspecified"});
+constexpr auto kUnsimulated =
+    std::to_array<std::string_view>({"u1", "bin", "u2", "u3", "u6", "f8e4m3", "f8e5m2", "f8e8m0", "f4e2m1",
+                                     "fp8_e4m3", "fp8_e5m2", "fp8_e8m0", "string", "dynamic", "unspecified"});
 
 }  // namespace
 

@@ -69,6 +69,9 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message "
      "names "
      "the first layer of the run where that happened."},
+    {Rule::StateInitializerDropped, "state-initializer-dropped", Severity::Warning, Cause::Device,
+     "A model gives a state a first value other than zero. Intel's compiler drops it, and so does zesim, so "
+     "results differ from the CPU's until the program sets the state."},
     {Rule::MisalignedAddress, "misaligned-address", Severity::Warning, Cause::Misuse,
      "An argument's address is not a multiple of its element size, as when an offset in elements is added to "
      "a byte pointer."},

@@ -32,6 +32,7 @@ enum class Rule {
   BadSetting,
   RequirementUnmet,
   HalfRange,
+  StateInitializerDropped,
   MisalignedAddress,
   OutputOverlapsInput,
   RunOnFreedMemory,

@@ -43,6 +43,10 @@ struct View {
   [[nodiscard]] View permute(const Dims& order) const {
     return {data, type, shape.pick(order), strides.pick(order)};
   }
+  [[nodiscard]] View reverse(size_t axis) const {
+    return {data + (shape[axis] - 1) * strides[axis] * sizeOf(type), type, shape,
+            strides.with(axis, -strides[axis])};
+  }
   // Repeats elements as numpy does: axes are matched from the last, and those of length 1 stretch.
   [[nodiscard]] View broadcast(const Dims& target) const;
   // Inserts an axis of length 1.

@@ -1,26 +1,32 @@
 add_library(zesim_graph_ir STATIC
-  ir/attributes.cpp ir/build_flags.cpp ir/container.cpp ir/device_ops.cpp ir/model.cpp ir/xml_reader.cpp)
+  ir/attributes.cpp ir/build_flags.cpp ir/container.cpp ir/device_ops.cpp ir/excerpt.cpp ir/model.cpp
+  ir/xml_reader.cpp)
 target_link_libraries(zesim_graph_ir PUBLIC zesim_core PRIVATE pugixml::pugixml)
 
 add_library(zesim_graph_compute STATIC
-  compute/copy.cpp compute/half.cpp compute/matrix.cpp compute/onednn.cpp compute/rows.cpp
-  compute/vector_loops.cpp)
-target_include_directories(zesim_graph_compute SYSTEM PRIVATE ${ONEDNN_INCLUDE_DIR})
-target_link_libraries(zesim_graph_compute PUBLIC zesim_core PRIVATE hwy::hwy ${CMAKE_DL_LIBS})
+  compute/convolve.cpp compute/copy.cpp compute/half.cpp compute/matrix.cpp compute/nibbles.cpp
+  compute/product_loops.cpp compute/row_products.cpp compute/rows.cpp compute/vector_loops.cpp)
+target_link_libraries(zesim_graph_compute PUBLIC zesim_core PRIVATE hwy::hwy)
 
 add_library(zesim_graph_ops STATIC
   ops/attention.cpp ops/concat.cpp ops/convert.cpp ops/convolution.cpp ops/depth_to_space.cpp
-  ops/elementwise.cpp ops/elementwise_table.cpp ops/gather.cpp ops/matmul.cpp ops/max_pool.cpp ops/normalize.cpp ops/op.cpp
-  ops/reduce.cpp ops/registry.cpp ops/reshape.cpp ops/site.cpp ops/slice.cpp ops/sliding_window.cpp
-  ops/transpose.cpp)
+  ops/elementwise.cpp ops/elementwise_table.cpp ops/gather.cpp ops/indexing.cpp ops/interpolate.cpp
+  ops/matmul.cpp ops/normalize.cpp ops/op.cpp ops/pool.cpp ops/range.cpp ops/reduce.cpp ops/registry.cpp
+  ops/remap.cpp ops/reshape.cpp ops/site.cpp ops/slice.cpp ops/sliding_window.cpp ops/top_k.cpp
+  ops/transpose.cpp ops/weighted_rows.cpp)
 target_link_libraries(zesim_graph_ops PUBLIC zesim_graph_ir zesim_graph_compute PRIVATE hwy::hwy)
 
+add_library(zesim_graph_delegate STATIC
+  delegate/bundle.cpp delegate/openvino.cpp)
+target_link_libraries(zesim_graph_delegate PUBLIC zesim_graph_ops PRIVATE ${CMAKE_DL_LIBS})
+
 add_library(zesim_graph_plan STATIC
-  plan/arguments.cpp plan/depth_to_space_search.cpp plan/distribution.cpp plan/fold.cpp plan/front_end.cpp
-  plan/fuse.cpp
+  plan/arguments.cpp plan/dataflow.cpp plan/delegation.cpp plan/depth_to_space_search.cpp
+  plan/dequantize.cpp plan/distribution.cpp plan/fold.cpp plan/front_end.cpp plan/fuse.cpp
   plan/layer_form.cpp plan/options.cpp plan/place.cpp plan/plan.cpp plan/planner.cpp plan/refusal.cpp
   plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
-target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_ops)
+target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_delegate)
 
-add_library(zesim_graph_exec STATIC exec/program.cpp exec/workspace.cpp)
+add_library(zesim_graph_exec STATIC
+  exec/program.cpp exec/workspace.cpp)
 target_link_libraries(zesim_graph_exec PUBLIC zesim_graph_plan)

@@ -36,13 +36,21 @@ BoundArgument::BoundArgument(const Argument& argument, size_t index, const Bindi
       index_(index),
       allocation_(context.find(binding.address)),
       stale_(binding.stridesAreStale),
-      view_(View::dense(const_cast<void*>(binding.address), argument.type.element, argument.type.shape)) {
+      view_(View::dense(const_cast<void*>(binding.address), argument.type.stored().element,
+                        argument.type.stored().shape)) {
   if (binding.address == nullptr) refuse(refusal, "{} has no address.", describe());
   if (!allocation_)
     refuse(refusal, "{} is not in memory that this context allocated or imported.", describe());
   if (!fitsWith(view_.strides)) {
     refuse(refusal, "{} needs {} bytes even when dense, but its allocation has only {} from its address on.",
            describe(), argument.type.bytes(), allocation_->bytesFrom(binding.address));
+  }
+  if (isPacked(argument.type.element)) {
+    const Dims& shape = argument.type.shape;
+    stridesNibbles_ = binding.strides &&
+                      !View{.shape = shape, .strides = outermostFirst(*binding.strides, shape)}.isDense();
+    meant_ = view_.strides;
+    return;
   }
   meant_ = binding.strides ? outermostFirst(*binding.strides, view_.shape) : view_.strides;
   if (!binding.strides || !argument.acceptsStrides) return;
@@ -108,6 +116,11 @@ void BoundArgument::checkStrides() const {
 }
 
 bool BoundArgument::check() const {
+  if (stridesNibbles_) {
+    report(Rule::NotSimulated, "{}: {} has strides, which zesim does not take for 4-bit elements. {}",
+           currentCall, describe(), kJobNotRun);
+    return false;
+  }
   checkStrides();
   const size_t offset = allocation_->offsetOf(view_.data);
   if (offset % sizeOf(view_.type) != 0) {

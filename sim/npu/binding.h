@@ -52,6 +52,7 @@ class BoundArgument {
   size_t index_;
   std::shared_ptr<Allocation> allocation_;
   bool stale_;
+  bool stridesNibbles_ = false;
   Dims meant_;  // the caller's strides, outermost first, before the driver wraps or ignores them
   View view_;
 };

@@ -22,7 +22,17 @@ CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
     : binary_(std::move(binary)),
       program_(planOf(binary_, options)),
       profiles_(options.profiling),
-      reservation_(binary_.bytes().size() + program_.workspaceBytes(), ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) {}
+      reservation_(binary_.bytes().size() + program_.workspaceBytes(), ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
+  count(Stat::DelegatedLayers, program_.plan().delegatedLayers);
+  for (const Argument& argument : arguments()) {
+    if (!argument.dropsInitializer) continue;
+    report(Rule::StateInitializerDropped,
+           "{} is a state whose first value in the model is not plainly zero. On the NPU it starts as zeros, "
+           "and "
+           "is reset to zeros. Set it before the first inference.",
+           toString(argument));
+  }
+}
 
 void CompiledGraph::audit() const {
   const auto enabled = std::ranges::find(arguments(), true, &Argument::acceptsStrides);
@@ -35,7 +45,7 @@ void CompiledGraph::audit() const {
 std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std::string_view buildFlags,
                                                             const Settings& settings) {
   const Profile& profile = settings.profile;
-  const CompileOptions options = CompileOptions::parse(buildFlags, profile, settings.tiles);
+  const CompileOptions options = CompileOptions::parse(buildFlags, settings);
   const ModelFiles model = openContainer(container, profile.release->compiler);
   // Before planning, since a model that is refused is the one most worth explaining.
   if (!settings.dumpFolder.empty()) dumpModel(settings.dumpFolder, model, buildFlags, options);
@@ -61,7 +71,9 @@ std::shared_ptr<const CompiledGraph> CompiledGraph::load(Bytes bytes, const Sett
           toString(release->version));
   require(made.clusters >= 1 && made.clusters <= device->clusters, Problem::BadBinary,
           "The native binary uses {} tiles, and the device has {}.", made.clusters, device->clusters);
-  CompileOptions options = CompileOptions::parse(made.buildFlags, {device, &*maker});
+  Settings makers = settings;
+  makers.profile.release = &*maker;
+  CompileOptions options = CompileOptions::parse(made.buildFlags, makers);
   options.clusters = made.clusters;
   return std::make_shared<CompiledGraph>(std::move(binary), options);
 }

@@ -13,7 +13,7 @@ class RunWatcher final : public Observer {
 
   void layerFinished(const Layer& layer, float peak) override {
     // Later layers mostly overflow because the first did.
-    if (peak >= kHalfOverflow && !std::exchange(overflowed_, true)) {
+    if (peak >= kHalfOverflow && !layer.addsMask && !std::exchange(overflowed_, true)) {
       report(Rule::HalfRange,
              "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}. Scale them "
              "down, or name the op in compute-layers-with-higher-precision.",

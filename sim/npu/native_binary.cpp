@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstring>
 
+#include "sim/core/openvino_files.h"
 #include "sim/core/pages.h"
 
 namespace zesim::sim {
@@ -69,10 +70,15 @@ NativeBinary NativeBinary::write(const Contents& contents) {
 
 NativeBinary NativeBinary::read(Bytes bytes, Problem withoutMagic) {
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-  require(!text.starts_with("\177ELF"), Problem::NotSimulated,
-          "The native binary is an ELF file from Intel's compiler, which zesim cannot run. Compile the model "
-          "from its "
-          "IR under zesim, with NPU_COMPILER_TYPE set to DRIVER if OpenVINO brings a compiler of its own.");
+  if (text.starts_with("\177ELF")) {
+    const std::filesystem::path openVino = loadedOpenVino();
+    const std::string advice = openVino.empty() ? "" : ownCompilerAdvice(openVino.parent_path());
+    fail(Problem::NotSimulated, "The native binary is an ELF file from Intel's compiler. {}",
+         advice.empty()
+             ? "Compile the model from its IR under zesim, with NPU_COMPILER_TYPE set to DRIVER if "
+               "OpenVINO brings a compiler of its own."
+             : advice);
+  }
   require(text.starts_with({kMagic.data(), kMagic.size()}), withoutMagic,
           "The input is not a native binary: it does not start with the magic bytes.");
   require(bytes.size() >= sizeof(Header), Problem::TruncatedBinary,

@@ -15,12 +15,13 @@ endfunction()
 # These run on the simulator themselves. Any warning fails them.
 set(on_simulator ${zesim} run --no-delegate --require npu --fail-on warning --)
 add_client_test(OpenVino.Ops ${on_simulator} ${pytest} test_ops.py)
-add_client_test(OpenVino.Features ${on_simulator} ${pytest} test_features.py)
+add_client_test(OpenVino.Features ${on_simulator} ${pytest} test_features.py test_states.py test_weights.py)
 
 # These start zesim, and look at its report.
 add_client_test(OpenVino.Networks ${pytest} test_networks.py)
 add_client_test(OpenVino.Roi.BundledLoader ${pytest} test_roi.py -k bundled)
 add_client_test(OpenVino.Roi.CurrentLoader ${with_real_loader} ${pytest} test_roi.py -k system)
+add_client_test(OpenVino.Delegation ${pytest} test_delegation.py)
 add_client_test(OpenVino.Tiling ${pytest} test_tiling.py)
 add_client_test(OpenVino.Machines ${pytest} test_machines.py)
 add_client_test(Explain ${pytest} test_explain.py)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+large = pytest.mark.skipif(not os.environ.get("ZESIM_TEST_FULL"), reason="part of ./dev test --full")
 
 
 @dataclass

@@ -1,10 +1,14 @@
 """Real networks with their published weights, as OpenVINO models with inputs to try them on."""
 
+from pathlib import Path
+
 import numpy as np
 import openvino as ov
 import openvino.opset14 as ops
 from huggingface_hub import hf_hub_download
 from safetensors.numpy import load_file
+
+EXPORTED = Path(__file__).parents[2] / "build/models"
 
 
 def resnet(depth):
@@ -47,9 +51,9 @@ def picture():
     return (0.7 * patches + 0.5 * waves + random.normal(0, 0.2, patches.shape)).astype(np.float32)
 
 
-def minilm(converted=True):
+def minilm(converted=True, file="model.onnx"):
     """With `converted`, as ov.convert_model fuses it. Otherwise op for op as the ONNX file has it."""
-    path = hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx")
+    path = hf_hub_download("Xenova/all-MiniLM-L6-v2", f"onnx/{file}")
     model = ov.convert_model(path) if converted else ov.Core().read_model(path)
     model.reshape({port.any_name: [1, 128] for port in model.inputs})
     mask = (np.arange(128) < 100).astype(np.int64)[None]
@@ -71,11 +75,19 @@ def upscaler(channels=1024, height=23, width=80, mode="blocks_first", name="upsc
     return model, [random.normal(size=(1, 8, height, width)).astype(np.float32)]
 
 
+def exported(name):
+    """One that export_models.py has converted."""
+    return ov.Core().read_model(EXPORTED / name / "model.xml"), [picture()]
+
+
 NETWORKS = {
     "resnet18": lambda: resnet(18),
     "resnet50": lambda: resnet(50),
     "minilm": minilm,
     "minilm-unfused": lambda: minilm(converted=False),
+    "vit": lambda: exported("vit"),
+    "detr": lambda: exported("detr"),
+    "mobilenet": lambda: exported("mobilenet"),
 }
 
 

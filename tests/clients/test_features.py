@@ -5,7 +5,11 @@ import io
 import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
+import openvino.opset15 as new_ops
 import pytest
+
+from networks import on_cpu
+from small_networks import SMALL_NETWORKS
 
 WEIGHTS = np.arange(12, dtype=np.float32).reshape(4, 3)
 ROWS = np.arange(8, dtype=np.float32).reshape(2, 4)
@@ -17,16 +21,28 @@ def model():
     return ov.Model([ops.matmul(x, WEIGHTS, False, False, name="product")], [x])
 
 
-def test_an_exported_model_is_imported(core, model):
+def test_an_exported_and_a_cached_model_give_the_bits_of_a_fresh_one(core, tmp_path):
+    model, inputs = SMALL_NETWORKS["small-segmenter"]()
+    fresh = core.compile_model(model, "NPU")
     stream = io.BytesIO()
-    core.compile_model(model, "NPU").export_model(stream)
-    np.testing.assert_array_equal(core.import_model(stream, "NPU")(ROWS)[0], ROWS @ WEIGHTS)
-
-
-def test_a_cached_model_is_loaded(core, model, tmp_path):
+    fresh.export_model(stream)
     first, second = (core.compile_model(model, "NPU", {"CACHE_DIR": str(tmp_path)}) for _ in range(2))
     assert [compiled.get_property("LOADED_FROM_CACHE") for compiled in (first, second)] == [False, True]
-    np.testing.assert_array_equal(second(ROWS)[0], ROWS @ WEIGHTS)
+    for compiled in (second, core.import_model(stream, "NPU")):
+        assert compiled(inputs)[0].tobytes() == fresh(inputs)[0].tobytes()
+
+
+def test_hetero_leaves_to_the_cpu_what_the_device_refuses(core):
+    x = ops.parameter([1, 4, 4], np.float32)
+    images = new_ops.col2im(ops.relu(x, name="first"), np.array([3, 3]), np.array([2, 2]))
+    images.friendly_name = "refused"
+    model = ov.Model([ops.negative(images, name="last")], [x])
+    devices = core.query_model(model, "HETERO:NPU,CPU")
+    assert [devices[name] for name in ("first", "refused", "last")] == ["NPU", "CPU", "NPU"]
+    values = np.arange(-4, 12, dtype=np.float32).reshape(1, 4, 4)
+    np.testing.assert_array_equal(
+        core.compile_model(model, "HETERO:NPU,CPU")(values)[0], on_cpu(core, model)(values)[0]
+    )
 
 
 def test_parallel_requests_keep_their_own_data(core, model):

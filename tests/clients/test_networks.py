@@ -1,19 +1,85 @@
-import os
+import json
+import sys
+from pathlib import Path
 
+import openvino as ov
 import pytest
 
-large = pytest.mark.skipif(not os.environ.get("ZESIM_TEST_FULL"), reason="part of ./dev test --full")
+from conftest import HERE, large
+from networks import EXPORTED
+from small_networks import SMALL_NETWORKS
+
+STRICT = ["--require", "npu", "--no-delegate"]
+# An environment of its own, since GenAI needs one release of OpenVINO.
+GENAI = Path(sys.prefix).parent / "genai/bin/python"
+PIPELINES = [(8, []), (4, []), (8, ["chunked"]), (4, ["chunked"])]
 
 
 @pytest.mark.parametrize(
-    "name", ["resnet18", "minilm", "minilm-unfused", pytest.param("resnet50", marks=large)]
+    "name",
+    ["resnet18", "minilm", "minilm-unfused", *SMALL_NETWORKS]
+    + [pytest.param(name, marks=large) for name in ["resnet50", "vit", "detr", "mobilenet"]],
 )
-def test_a_network_with_its_real_weights_agrees_with_the_cpu(zesim, name):
-    outcome = zesim.run_program("network.py", name, options=["--require", "npu", "--no-delegate"])
-    assert outcome.status == 0, outcome.stderr
+def test_a_network_agrees_with_the_cpu(zesim, name):
+    outcome = zesim.run_program("network.py", name, options=STRICT)
+    assert (outcome.status, outcome.rules()) == (0, []), outcome.stderr
     # Without fp16 rounding the error would be near 1e-6.
     assert 1e-5 < float(outcome.stdout) < 0.01
-    assert set(outcome.rules()) <= {"fp16-range"}
+
+
+@pytest.mark.parametrize("name", ["minilm", "small-segmenter"])
+def test_in_f32_only_the_order_of_sums_differs(zesim, name):
+    assert float(zesim.run_program("network.py", name, options=[*STRICT, "--precision", "f32"]).stdout) < 1e-5
+
+
+def test_quantised_minilm_loses_about_what_quantising_loses(zesim):
+    outcome = zesim.run_program("quantised.py", options=STRICT)
+    assert outcome.status == 0, outcome.stderr
+    on_npu, on_cpu = map(float, outcome.stdout.split())
+    assert on_npu < 2 * on_cpu
+
+
+@pytest.mark.parametrize(("bits", "chunked"), PIPELINES)
+def test_a_small_language_model_follows_the_cpu(zesim, bits, chunked):
+    outcome = zesim.run_program(
+        "small_llm.py", bits, *chunked, options=STRICT + ["--require", "strides"] * len(chunked)
+    )
+    assert outcome.status == 0, outcome.stderr
+    assert float(outcome.stdout) < 0.01
+
+
+@large
+@pytest.mark.parametrize(("bits", "chunked"), PIPELINES)
+def test_genai_gives_the_cpus_tokens(zesim, bits, chunked):
+    program = [GENAI, HERE / "programs/pipelines.py", "llm", EXPORTED / f"llm-int{bits}", *chunked]
+    outcome = zesim.run(*STRICT, *["--require", "strides"] * len(chunked), "--", *program)
+    assert outcome.status == 0, outcome.stderr
+    npu, cpu = json.loads(outcome.stdout)
+    assert (npu, "Paris" in npu) == (cpu, True)
+
+
+@large
+def test_genai_gives_the_cpus_transcript(zesim):
+    outcome = zesim.run(*STRICT, "--", GENAI, HERE / "programs/pipelines.py", "whisper", EXPORTED / "whisper")
+    assert outcome.status == 0, outcome.stderr
+    npu, cpu = json.loads(outcome.stdout)
+    assert (npu, "this is a test" in npu.lower()) == (cpu, True)
+
+
+@large
+def test_onnx_runtime_agrees_with_its_cpu_provider(zesim):
+    outcome = zesim.run(*STRICT, "--", GENAI, HERE / "programs/onnx_runtime.py")
+    assert outcome.status == 0, outcome.stderr
+    assert float(outcome.stdout) < 0.01
+
+
+@pytest.mark.parametrize("hint", ["latency", "throughput"])
+def test_benchmark_app_runs(zesim, tmp_path, hint):
+    ov.save_model(SMALL_NETWORKS["small-vit"]()[0], tmp_path / "model.xml")
+    command = [Path(sys.executable).with_name("benchmark_app"), "-m", tmp_path / "model.xml", "-d", "NPU"]
+    outcome = zesim.run(*STRICT, "--", *command, "-hint", hint, "-pc", "-niter", 16)
+    assert (outcome.status, outcome.rules()) == (0, []), outcome.stdout + outcome.stderr
+    assert all(text in outcome.stdout for text in ["Throughput:", "EXECUTED", "MatMul"])
 
 
 @pytest.mark.parametrize("name", ["resnet18", "minilm", pytest.param("resnet50", marks=large)])

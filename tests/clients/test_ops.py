@@ -8,41 +8,34 @@ import openvino as ov
 import pytest
 
 from networks import on_cpu
-from op_cases import GENERATORS, Case
+from op_cases import DELEGATED, GENERATORS, Case
 
-SEEDS = range(49)
-# These only move elements, so their results are exact.
-MOVERS = {
-    "concat",
-    "depth_to_space",
-    "gather",
-    "space_to_depth",
-    "max_pool",
-    "reshape",
-    "shape_of",
-    "slices",
-    "squeeze",
-    "transpose",
-    "unsqueeze",
-}
+CASES = [(name, seed) for name, each in GENERATORS.items() for seed in range(getattr(each, "seeds", 49))]
 
 
 def build(name, seed, widened=False):
     case = Case(seed, widened)
     outputs = GENERATORS[name](case)
-    return ov.Model(outputs if isinstance(outputs, list) else [outputs], case.parameters), case.values
+    return ov.Model(outputs if isinstance(outputs, list) else [outputs], case.parameters), case
 
 
-@pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("name", GENERATORS)
+def expected_of(core, name, seed):
+    """In f32 throughout, since the CPU plugin rounds inside some ops of an f16 model."""
+    model, case = build(name, seed, widened=True)
+    if not case.needs_reference:
+        return on_cpu(core, model)(case.values).to_tuple()
+    outputs = [ov.Tensor(port.element_type, port.shape) for port in model.outputs]
+    assert model.evaluate(outputs, [ov.Tensor(value) for value in case.values])
+    return [tensor.data.copy() for tensor in outputs]
+
+
+@pytest.mark.parametrize(("name", "seed"), CASES)
 def test_an_op_agrees_with_the_cpu(core, name, seed):
-    model, inputs = build(name, seed)
-    results = core.compile_model(model, "NPU", {"NPU_TILES": str(1 + seed % 6)})(inputs).to_tuple()
-    # In f32 throughout, since the CPU plugin rounds inside some ops of an f16 model.
-    reference, inputs = build(name, seed, widened=True)
-    for actual, expected in zip(results, on_cpu(core, reference)(inputs).to_tuple(), strict=True):
+    model, case = build(name, seed)
+    results = core.compile_model(model, "NPU", {"NPU_TILES": str(1 + seed % 6)})(case.values).to_tuple()
+    for actual, expected in zip(results, expected_of(core, name, seed), strict=True):
         assert actual.shape == expected.shape
-        if name in MOVERS or expected.dtype.kind != "f":
+        if hasattr(GENERATORS[name], "is_exact") or expected.dtype.kind != "f":
             with np.errstate(over="ignore"):  # a pooling window that is all padding holds the lowest f32
                 np.testing.assert_array_equal(actual, expected.astype(actual.dtype))
         else:
@@ -57,10 +50,15 @@ def test_every_documented_op_has_cases():
     def name_of(node):
         return f"{node.get_type_name()}-{node.get_type_info().version_id.removeprefix('opset')}".lower()
 
+    models = [build(name, seed)[0] for name, seed in CASES]
     tested = {
-        name_of(node) for name in GENERATORS for seed in SEEDS for node in build(name, seed)[0].get_ops()
+        "computed": {name_of(node) for model in models for node in model.get_ops()},
+        "delegated": {name.lower() for name in DELEGATED},
     }
-    page = (Path(__file__).parents[2] / "docs/models.md").read_text()
-    documented = set(re.findall(r"`(\w+-\d+)`", page.lower()))
-    assert documented
-    assert documented <= tested
+    # The states are in test_states.py. The others are second names of LogicalXor-2 and MVN-2.
+    elsewhere = {"const-1", "readvalue-3", "readvalue-6", "assign-3", "assign-6", "logicalxor-1", "mvn-4"}
+    page = (Path(__file__).parents[2] / "docs/ops.md").read_text().lower()
+    rows = re.findall(r"\| (\w+) \| ([\d, ]+) \| (computed|delegated) \|", page)
+    assert len(rows) > 150
+    listed = [(f"{op}-{opset}", how) for op, opsets, how in rows for opset in opsets.split(", ")]
+    assert [op for op, how in listed if op not in tested[how] | elsewhere] == []

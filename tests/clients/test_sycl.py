@@ -6,13 +6,13 @@ from pathlib import Path
 
 import pytest
 
-from conftest import HERE
+from conftest import HERE, large
 from level_zero import to_spirv
 
 SYCL = Path(sys.prefix).parent / "sycl"
 
 
-@pytest.mark.skipif(not os.environ.get("ZESIM_TEST_FULL"), reason="only with ./dev test --full")
+@large
 @pytest.mark.parametrize("loader", ["bundled", "system"])
 def test_sycl_runs_unmodified(zesim, tmp_path, loader):
     (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))

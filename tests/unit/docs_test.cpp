@@ -5,8 +5,6 @@
 #include <fstream>
 #include <regex>
 
-#include "sim/graph/ops/registry.h"
-
 namespace zesim::sim {
 namespace {
 
@@ -63,12 +61,6 @@ TEST(Docs, GiveEachDriverRuleATestOrAReason) {
       EXPECT_TRUE(names(" ") || names("_") || untested.find("| " + id + " |") != std::string::npos) << id;
     }
   }
-}
-
-TEST(Docs, ListEveryComputedOp) {
-  const std::string page = textOf("docs/models.md");
-  for (const LayerLabel& op : computedOps())
-    EXPECT_NE(page.find('`' + opName(op) + '`'), std::string::npos) << opName(op);
 }
 
 TEST(Docs, StateEveryDriverRuleThatTheCodeCites) {

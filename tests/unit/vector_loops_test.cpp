@@ -1,13 +1,11 @@
 #include "sim/graph/compute/vector_loops.h"
 
-#include <gtest/gtest.h>
-#include <hwy/targets.h>
-
 #include <bit>
 #include <cmath>
 #include <numeric>
 
 #include "sim/graph/ops/elementwise.h"
+#include "tests/unit/every_target.h"
 #include "tests/unit/planning.h"
 
 namespace zesim::sim {
@@ -24,13 +22,6 @@ float valueOfHalf(uint16_t bits) {
       std::ldexp(static_cast<float>(fraction + (exponent > 0 ? 1024 : 0)), std::max(exponent, 1) - 25);
   return std::copysign(exponent == 31 ? special : finite, bits >> 15 != 0 ? -1.0F : 1.0F);
 }
-
-// Runs with each instruction set that this CPU has.
-class EveryTarget : public ::testing::TestWithParam<int64_t> {
- protected:
-  void SetUp() override { hwy::SetSupportedTargetsForTest(GetParam()); }
-  void TearDown() override { hwy::SetSupportedTargetsForTest(0); }
-};
 
 TEST_P(EveryTarget, EveryHalfWidensAndNarrowsBack) {
   std::vector<uint16_t> halves(65536);
@@ -104,13 +95,19 @@ TEST_P(EveryTarget, ActivationsMatchTheMathsLibraryOverAllOfFp16) {
     const auto op = std::ranges::find_if(elementwiseOps(), [&](const ElementwiseOp& row) {
       return row.type == type && row.when.attribute.empty() != variant;
     });
-    op->floats(in.data(), in.data(), out.data(), in.size());
+    op->floats(std::array{in.data()}.data(), out.data(), in.size());
     for (size_t i = 0; i < in.size(); ++i) {
       ASSERT_NEAR(out[i], expected(in[i]), 5e-7 + 1e-5 * std::abs(expected(in[i])))
           << type << " of " << in[i];
     }
   };
   check("Erf", false, [](double x) { return std::erf(x); });
+  check("Tanh", false, [](double x) { return std::tanh(x); });
+  check("Sigmoid", false, [](double x) { return 1 / (1 + std::exp(-x)); });
+  check("Swish", false, [](double x) { return x / (1 + std::exp(-x)); });
+  check("Mish", false, [](double x) { return x * std::tanh(std::log1p(std::exp(x))); });
+  check("Floor", false, [](double x) { return std::floor(x); });
+  check("Round", false, [](double x) { return std::nearbyint(x); });
   check("ReLU", false, [](double x) { return std::max(x, 0.0); });
   check("Gelu", false, [](double x) { return x * std::erfc(-x / std::sqrt(2)) / 2; });
   check("Gelu", true,

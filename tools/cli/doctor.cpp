@@ -3,11 +3,13 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <functional>
+#include <pugixml.hpp>
 
+#include "sim/core/openvino_files.h"
 #include "sim/core/text.h"
-#include "sim/graph/compute/onednn.h"
 #include "tools/cli/installation.h"
 #include "zesim/device.h"
 
@@ -55,13 +57,19 @@ std::string checkDevice(const Environment& environment) {
   return fmt::format("{}", fmt::join(devices, "; "));
 }
 
-std::string checkOpenVino() {
+bool usesTheDriversCompiler(const std::filesystem::path& folder) {
+  pugi::xml_document plugins;
+  plugins.load_file(sim::findOpenVinoLibrary(folder, "plugins.xml").c_str());
+  return !plugins.select_nodes("//property[@key='NPU_COMPILER_TYPE' and @value='DRIVER']").empty();
+}
+
+std::string checkOpenVino(const Environment& environment) {
   const std::unique_ptr<FILE, int (*)(FILE*)> output(
       popen(
-          R"(python3 -c 'import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices)' 2>/dev/null)",
+          R"(python3 -c 'import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices); print(ov.__path__[0])' 2>/dev/null)",
           "r"),
       pclose);
-  std::array<char, 256> line{};
+  std::array<char, 4096> line{};
   if (!output || std::fgets(line.data(), line.size(), output.get()) == nullptr) {
     return "not checked, since python3 here cannot import it";
   }
@@ -71,6 +79,16 @@ std::string checkOpenVino() {
   insist(std::ranges::count(words, "NPU") > 0,
          R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)",
          found);
+  // That compiler is never used for the first platform.
+  if (environment.target != Target::Sim || !environment.settings.profile.device->isLunarLakeOrLater())
+    return found;
+  if (std::fgets(line.data(), line.size(), output.get()) == nullptr) return found;
+  // In an archive, the package is python/openvino.
+  const std::filesystem::path package = sim::trim(line.data());
+  for (const auto& folder : {package, package.parent_path().parent_path()}) {
+    const std::string advice = sim::ownCompilerAdvice(folder);
+    insist(advice.empty() || usesTheDriversCompiler(folder), "{}. {}", found, advice);
+  }
   return found;
 }
 
@@ -81,7 +99,6 @@ int doctor(const MachineOptions& options) {
   environment.apply();
   const std::initializer_list<std::pair<std::string_view, std::function<std::string()>>> checks = {
       {"driver", [&] { return checkDrivers(environment); }},
-      {"oneDNN", sim::onednn::version},
       {"loader", [&] { return checkLoader(environment); }},
       {"device", [&] { return checkDevice(environment); }},
       {"OpenVINO",
@@ -89,7 +106,7 @@ int doctor(const MachineOptions& options) {
          return environment.target == Target::Sim && !environment.settings.hasNpu &&
                         environment.settings.namesGpu
                     ? "not checked, since there is no NPU"
-                    : checkOpenVino();
+                    : checkOpenVino(environment);
        }},
   };
   int status = EXIT_SUCCESS;

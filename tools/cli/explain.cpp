@@ -17,8 +17,7 @@ sim::Plan planFile(const std::filesystem::path& path, const sim::Settings& setti
   const bool hasWeights = exists(weightsPath);
   if (hasWeights) weights = sim::MappedFile(weightsPath);
   try {
-    return makePlan(sim::readModel(xml.bytes(), weights.bytes()),
-                    sim::CompileOptions::parse("", settings.profile, settings.tiles));
+    return makePlan(sim::readModel(xml.bytes(), weights.bytes()), sim::CompileOptions::parse("", settings));
   } catch (const sim::Error& error) {
     std::string hint;
     if (sim::lowerCase(path.extension().string()) != ".xml") {

@@ -2,9 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <map>
+
 #include "sim/core/profile.h"
 #include "sim/core/settings.h"
 #include "sim/core/text.h"
+#include "sim/graph/ir/device_ops.h"
+#include "sim/graph/ops/registry.h"
 
 namespace zesim::cli {
 namespace {
@@ -24,7 +28,35 @@ std::string shortly(const sim::Version& version) {
   return fmt::format("{}.{}", version.major, version.minor);
 }
 
+std::string_view treatmentOf(const sim::LayerLabel& op) {
+  if (op.type == "Const" || op.type == "ReadValue" || op.type == "Assign" ||
+      sim::findOpFactory(op) != nullptr)
+    return "computed";
+  if (op.opset == 0) return "not simulated: internal to OpenVINO";
+  return op.type == "NonZero" || op.type == "NonMaxSuppression"
+             ? "not simulated: its shape depends on the data"
+             : "delegated";
+}
+
 }  // namespace
+
+std::string opsAsMarkdown() {
+  std::string text = "| op | opsets | zesim | on the device |\n|---|---|---|---|\n";
+  for (const std::string_view type : sim::deviceOpTypes()) {
+    std::map<std::string_view, std::vector<int>> versions;
+    for (int opset = 0; opset < sim::Opsets::kLimit; ++opset) {
+      const sim::LayerLabel op{"", std::string(type), opset};
+      if (!isUnlistedVersion(op) || sim::findOpFactory(op) != nullptr)
+        versions[treatmentOf(op)].push_back(opset);
+    }
+    for (const auto& [treatment, opsets] : versions) {
+      text += fmt::format("| {} | {} | {} | {} |\n", type,
+                          opsets[0] == 0 ? "-" : fmt::format("{}", fmt::join(opsets, ", ")), treatment,
+                          nameOf(sim::engineOf(type)));
+    }
+  }
+  return text + "| any other | | refused, as by the device | |\n";
+}
 
 std::string describeDevices() {
   std::string text = fmt::format("{:<14}{:<10}{:<10}{}\n", "device", "platform", "clusters", "bytes in each");

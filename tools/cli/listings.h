@@ -11,5 +11,7 @@ std::string describeDevices();
 std::string describeRules(std::string_view id);
 // The table in docs/findings.md.
 std::string rulesAsMarkdown();
+// Every op that some device takes, and what zesim does with each version.
+std::string opsAsMarkdown();
 
 }  // namespace zesim::cli

@@ -92,6 +92,11 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
       .add_option("--trace", options.settings.trace, "Write calls, jobs, layers and segments for Perfetto")
       ->type_name("FILE")
       ->envname("ZESIM_TRACE");
+  command
+      .add_option("--precision", options.settings.precision,
+                  "f16 (default), as the NPU. f32: no rounding, to tell a precision problem from a bug")
+      ->type_name("TYPE")
+      ->envname("ZESIM_PRECISION");
   command.add_flag_callback(
       "--no-delegate", [&] { options.settings.noDelegate = "1"; },
       "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
@@ -225,6 +230,8 @@ int dispatch(std::span<char*> arguments) {
   bool markdown = false;
   rulesCommand->add_flag("--markdown", markdown, "Print them all as a table");
 
+  const CLI::App* opsCommand = app.add_subcommand("ops", "List which ops are computed, delegated or refused");
+
   const size_t parsed = std::ranges::find(arguments, std::string_view("--")) - arguments.begin();
   try {
     app.parse(static_cast<int>(parsed), arguments.data());
@@ -242,6 +249,7 @@ int dispatch(std::span<char*> arguments) {
   };
   if (envCommand->parsed()) return print(Environment::make(envOptions).toShell());
   if (devicesCommand->parsed()) return print(describeDevices());
+  if (opsCommand->parsed()) return print(opsAsMarkdown());
   if (rulesCommand->parsed()) return print(markdown ? rulesAsMarkdown() : describeRules(rule));
   std::fputs(app.help().c_str(), stderr);
   return kUsageStatus;

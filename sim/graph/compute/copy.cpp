@@ -1,5 +1,6 @@
 #include "sim/graph/compute/copy.h"
 
+#include <bit>
 #include <cmath>
 #include <cstring>
 #include <limits>
@@ -13,14 +14,32 @@ namespace {
 constexpr int64_t kChunk = 512;
 constexpr std::align_val_t kAlignment{64};
 
+// The upper half of an f32.
+class Bfloat {
+ public:
+  Bfloat() = default;
+  explicit Bfloat(float value) {
+    const auto all = std::bit_cast<uint32_t>(value);
+    bits_ = std::isnan(value) ? 0x7fc0 : (all + 0x7fff + (all >> 16U & 1U)) >> 16U;
+  }
+  [[nodiscard]] float value() const { return std::bit_cast<float>(uint32_t{bits_} << 16U); }
+
+ private:
+  uint16_t bits_;
+};
+
 template <typename T>
-T load(const std::byte* address) {
+auto load(const std::byte* address) {
   if constexpr (std::is_same_v<T, bool>) {
     return *address != std::byte{0};
   } else {
     T value;
     std::memcpy(&value, address, sizeof value);
-    return value;
+    if constexpr (std::is_same_v<T, Bfloat>) {
+      return value.value();
+    } else {
+      return value;
+    }
   }
 }
 
@@ -65,6 +84,8 @@ void withCppType(ElementType type, Visit visit) {
       return visit(uint64_t{});
     case ElementType::I64:
       return visit(int64_t{});
+    case ElementType::BF16:
+      return visit(Bfloat{});
     case ElementType::F64:
       return visit(double{});
     default:
@@ -90,6 +111,9 @@ void move(const Row& from, const Row& to, int64_t length) {
 // Neither row is f16.
 void convertWhole(const Row& from, const Row& to, int64_t length) {
   if (from.type == to.type) return move(from, to, length);
+  if (from.step == 1 && from.type != ElementType::Boolean && sizeOf(from.type) == 1 &&
+      to.isArrayOf(ElementType::F32))
+    return widenBytes(from.data, from.type == ElementType::I8, reinterpret_cast<float*>(to.data), length);
   withCppType(from.type, [&]<typename From>(From) {
     withCppType(to.type, [&]<typename To>(To) { convertEach<From, To>(from, to, length); });
   });
@@ -120,13 +144,6 @@ void convertHalves(const Row& from, const Row& to, int64_t length) {
   }
 }
 
-template <typename T>
-std::vector<T> readAll(const View& view, ElementType type) {
-  std::vector<T> values(view.elements());
-  copy(view, View::dense(values.data(), type, view.shape));
-  return values;
-}
-
 }  // namespace
 
 void copyRow(const Row& from, const Row& to, int64_t length) {
@@ -145,9 +162,6 @@ void fill(const View& view, double value) {
   copy(View::dense(&value, ElementType::F64, {}), converted);
   copy(converted.broadcast(view.shape), view);
 }
-
-std::vector<int64_t> readIntegers(const View& view) { return readAll<int64_t>(view, ElementType::I64); }
-std::vector<double> readReals(const View& view) { return readAll<double>(view, ElementType::F64); }
 
 Scratch::Scratch(size_t bytes) : memory_(static_cast<std::byte*>(operator new(bytes, kAlignment))) {}
 void Scratch::Release::operator()(std::byte* memory) const { operator delete(memory, kAlignment); }

@@ -15,8 +15,25 @@ void copy(const View& from, const View& to);
 
 void fill(const View& view, double value);
 
-std::vector<int64_t> readIntegers(const View& view);
-std::vector<double> readReals(const View& view);
+// The element type of float, double or int64_t.
+template <typename T>
+constexpr ElementType kElementOf = std::is_same_v<T, float>    ? ElementType::F32
+                                   : std::is_same_v<T, double> ? ElementType::F64
+                                                               : ElementType::I64;
+
+// These two are in row-major order.
+template <typename T>
+std::vector<T> readAll(const View& view) {
+  std::vector<T> values(view.elements());
+  copy(view, View::dense(values.data(), kElementOf<T>, view.shape));
+  return values;
+}
+template <typename T>
+void writeAll(const std::vector<T>& values, const View& view) {
+  copy(View::dense(const_cast<T*>(values.data()), kElementOf<T>, view.shape), view);
+}
+inline std::vector<int64_t> readIntegers(const View& view) { return readAll<int64_t>(view); }
+inline std::vector<double> readReals(const View& view) { return readAll<double>(view); }
 
 // Uninitialised memory for the length of one computation, aligned for any vector load.
 class Scratch {

@@ -9,7 +9,7 @@ namespace zesim::sim {
 // The result may be one of the others.
 template <typename T, size_t N, typename Loop>
 void mapElements(const std::array<View, N>& views, Loop loop) {
-  constexpr ElementType kType = std::is_same_v<T, float> ? ElementType::F32 : ElementType::I64;
+  constexpr ElementType kType = kElementOf<T>;
   constexpr int64_t kChunk = 1024;
   alignas(64) std::array<std::array<T, kChunk>, N> buffers;
   forEachRow(views, [&](const std::array<Row, N>& rows, int64_t length) {

@@ -1,129 +1,136 @@
 #include "sim/graph/compute/matrix.h"
 
-#include <list>
-#include <mutex>
-
 #include "sim/core/pages.h"
 #include "sim/graph/compute/copy.h"
-#include "sim/graph/compute/onednn.h"
+#include "sim/graph/compute/product_loops.h"
 
 namespace zesim::sim {
 namespace {
 
-using onednn::Layout;
-using onednn::Primitive;
+// A panel of this width and depth stays in the first cache, and this many rows of the others in the second.
+constexpr int64_t kPanelWidth = 64;
+constexpr int64_t kPanelDepth = 96;
+constexpr int64_t kRowsAtOnce = 240;
 
-// Makes each value once. Threads that want different keys do not wait for each other.
-template <typename Key, typename Value>
-class Memo {
- public:
-  template <typename Make>
-  const Value& get(const Key& key, Make make) {
-    Slot& slot = find(key);
-    const std::scoped_lock lock(slot.mutex);
-    if (!slot.value) slot.value = std::make_unique<Value>(make());
-    return *slot.value;
+// Of each element that the axes from `first` up to `last` reach, in row-major order.
+std::vector<int64_t> offsetsOf(const View& view, size_t first, size_t last) {
+  std::vector<int64_t> offsets(view.shape.slice(first, last).product());
+  int64_t known = 1;
+  for (size_t axis = last; axis-- > first; known *= view.shape[axis]) {
+    for (int64_t i = known; i < known * view.shape[axis]; ++i)
+      offsets[i] = offsets[i - known] + view.strides[axis];
   }
+  return offsets;
+}
 
- private:
-  struct Slot {
-    explicit Slot(Key ownKey) : key(std::move(ownKey)) {}
-    Key key;
-    std::mutex mutex;
-    std::unique_ptr<Value> value;
-  };
+View columnsOf(const View& view, int64_t first) {
+  const size_t last = view.rank() - 1;
+  return view.crop(
+      Box::whole(view.shape).along(last, first, std::min(kPanelWidth, view.shape[last] - first)));
+}
 
-  Slot& find(const Key& key) {
-    const std::scoped_lock lock(mutex_);
-    const auto found = std::ranges::find(slots_, key, &Slot::key);
-    return found != slots_.end() ? *found : slots_.emplace_back(key);
+// With the shape of `columns`, and each row filled up to whole vectors.
+View panelAt(std::byte* data, ElementType type, const View& columns) {
+  return {data, type, columns.shape,
+          denseStrides(columns.shape.with(columns.rank() - 1, roundUp(columns.shape.back(), kLanes)))};
+}
+
+// fp16 weights stay so, which halves both their memory and the time to fetch them.
+ElementType panelType(const View& right) {
+  return right.type == ElementType::F16 ? right.type : ElementType::F32;
+}
+
+// Panel follows panel, each over the whole depth.
+void pack(const View& right, std::byte* panels) {
+  const int64_t depth = right.elements() / right.shape.back();
+  for (int64_t first = 0; first < right.shape.back(); first += kPanelWidth) {
+    const View columns = columnsOf(right, first);
+    copy(columns, panelAt(panels + first * depth * sizeOf(panelType(right)), panelType(right), columns));
   }
-
-  std::mutex mutex_;
-  std::list<Slot> slots_;
-};
-
-// Moves the first axis to the end.
-Dims channelsLast(size_t rank) {
-  Dims order = Dims::iota(rank).from(1);
-  order.append(0);
-  return order;
 }
 
-Layout imageLayout(const Dims& shape) {
-  const View image =
-      View{nullptr, ElementType::F32, shape, denseStrides(shape, channelsLast(shape.size()))}.unsqueeze(0);
-  return Layout::strided(image.shape, image.strides.with(0, shape.product()));
+int64_t packedBytes(const View& right) {
+  return right.elements() / right.shape.back() * roundUp(right.shape.back(), kLanes) *
+         sizeOf(panelType(right));
 }
 
-std::shared_ptr<std::byte> pack(const View& weights, const Layout& layout) {
-  // Reading in the order of memory leaves any transposing to oneDNN, which does it in blocks.
-  const bool transposed = weights.strides[0] == 1 && weights.shape[0] > 1;
-  const Dims order = transposed ? channelsLast(weights.rank()) : Dims::iota(weights.rank());
-  const auto floats = DenseFloats::toRead(weights.permute(order));
-  auto packed = allocateBytes(layout.bytes());
-  Primitive::reorder(Layout::strided(weights.shape, denseStrides(weights.shape, order)), layout)
-      .run(floats.data(), nullptr, packed.get());
-  return packed;
+bool isFloats(const View& view) {
+  return Row{view.data, view.type, sizeof(float)}.isArrayOf(ElementType::F32);
 }
 
-Layout plainLayout(const Dims& shape) { return Layout::strided(shape, denseStrides(shape)); }
+// Goes through the depth of `whole`, whose panel is `panel`.
+void multiplyInSteps(const PanelProduct& whole, const Row& panel, bool byColumn) {
+  alignas(64) std::array<float, kPanelDepth * kPanelWidth> widened;
+  PanelProduct part = whole;
+  for (int64_t done = 0; done < std::ssize(whole.leftDepth); done += kPanelDepth) {
+    part.leftDepth = whole.leftDepth.subspan(done, std::min(kPanelDepth, std::ssize(whole.leftDepth) - done));
+    const int64_t elements = std::ssize(part.leftDepth) * whole.width;
+    const Row block = panel.from(done * whole.width);
+    part.panel = block.type == ElementType::F32 ? reinterpret_cast<float*>(block.data) : widened.data();
+    if (part.panel == widened.data()) copyRow(block, Row::of(widened.data(), ElementType::F32), elements);
+    part.accumulates = done > 0;
+    part.upcoming = {block.from(elements).data, static_cast<size_t>(elements * block.step)};
+    (byColumn ? multiplyPanelByColumn : multiplyPanel)(part);
+  }
+}
 
 }  // namespace
 
-struct Convolver::Cache {
-  bool constantWeights;
-  Memo<std::tuple<Dims, Dims, onednn::ConvolutionSteps>, Primitive> primitives;
-  Memo<std::pair<const std::byte*, Layout>, std::shared_ptr<std::byte>> packedWeights;
-};
-
-Convolver::Convolver(bool constantWeights) : cache_(new Cache{constantWeights}) {}
-Convolver::~Convolver() = default;
-
-void Convolver::run(const View& source, const View& weights, const View& destination, const Dims& strides,
-                    const Dims& dilations, const Dims& padsBefore) const {
-  if (source.elements() == 0) return fill(destination, 0);
-  onednn::ConvolutionSteps steps{strides, dilations, padsBefore, {}};
-  for (size_t i = 0; i < strides.size(); ++i) {
-    const int64_t reach =
-        (destination.shape[i + 1] - 1) * strides[i] + (weights.shape[i + 2] - 1) * dilations[i] + 1;
-    steps.padsAfter.append(std::max<int64_t>(reach - padsBefore[i] - source.shape[i + 1], 0));
-  }
-  const Primitive& primitive = cache_->primitives.get({source.shape, destination.shape, steps}, [&] {
-    return Primitive::convolution(imageLayout(source.shape), Layout::any(weights.shape),
-                                  imageLayout(destination.shape), steps);
+const std::byte* Multiplier::panelsOf(const View& right) const {
+  std::unique_lock lock(mutex_);
+  Packed& packed = packed_[{right.data, right.shape.back()}];
+  lock.unlock();
+  std::call_once(packed.once, [&] {
+    packed.panels = allocateBytes(packedBytes(right));
+    pack(right, packed.panels.get());
   });
-  const Layout layout = primitive.weightsLayout();
-  const auto packNow = [&] { return pack(weights, layout); };
-  const auto packed =
-      cache_->constantWeights ? cache_->packedWeights.get({weights.data, layout}, packNow) : packNow();
-
-  const Dims order = channelsLast(source.rank());
-  const auto in = DenseFloats::toRead(source.permute(order));
-  const auto out = DenseFloats::toWrite(destination.permute(order));
-  primitive.run(in.data(), packed.get(), out.data());
-  out.commit();
+  return packed.panels.get();
 }
 
-struct Multiplier::Cache {
-  Memo<std::pair<Dims, Dims>, Primitive> primitives;
-};
+void Multiplier::multiply(const View& left, const View& right, const View& product, bool byColumn) const {
+  if (product.elements() == 0 || right.elements() == 0) return fill(product, 0);
+  const size_t rowAxes = product.rank() - 1;
+  const std::vector<int64_t> leftRows = offsetsOf(left, 0, rowAxes);
+  const std::vector<int64_t> depth = offsetsOf(left, rowAxes, rowAxes + right.rank() - 1);
+  const int64_t columns = product.shape.back();
 
-Multiplier::Multiplier() : cache_(std::make_unique<Cache>()) {}
-Multiplier::~Multiplier() = default;
+  const Scratch ownPanels(constantRight_ ? 0 : packedBytes(right));
+  if (!constantRight_) {
+    if (columns % kLanes != 0) std::fill_n(ownPanels.data(), packedBytes(right), std::byte{0});
+    pack(right, ownPanels.data());
+  }
+  const Row panels{const_cast<std::byte*>(constantRight_ ? panelsOf(right) : ownPanels.data()),
+                   panelType(right), sizeOf(panelType(right))};
+
+  const bool inPlace = isFloats(product) && product.strides.back() == 1 && columns % kLanes == 0;
+  const Scratch padded(inPlace ? 0 : leftRows.size() * roundUp(columns, kLanes) * sizeof(float));
+  const View out = inPlace ? product : panelAt(padded.data(), ElementType::F32, product);
+  const std::vector<int64_t> outRows = offsetsOf(out, 0, rowAxes);
+
+  const int64_t rowsAtOnce =
+      roundUp(ceilDiv(std::ssize(leftRows), ceilDiv(std::ssize(leftRows), kRowsAtOnce)), kRowsInBlock);
+  for (int64_t row = 0; row < std::ssize(leftRows); row += rowsAtOnce) {
+    for (int64_t column = 0; column < columns; column += kPanelWidth) {
+      multiplyInSteps(
+          {.left = left.as<float>() + (byColumn ? column : 0),
+           .leftRows = std::span(leftRows).subspan(row, std::min(rowsAtOnce, std::ssize(leftRows) - row)),
+           .leftDepth = depth,
+           .width = std::min(kPanelWidth, roundUp(columns - column, kLanes)),
+           .out = out.as<float>() + column,
+           .outRows = &outRows[row]},
+          panels.from(column * std::ssize(depth)), byColumn);
+    }
+  }
+  if (!inPlace) copy(out, product);
+}
 
 void Multiplier::run(const View& left, const View& right, const View& product) const {
-  if (left.elements() == 0 || right.elements() == 0) return fill(product, 0);
-  // Always row-major, because oneDNN sums in another order for a transposed operand, and a strided
-  // argument has to give the bits of a dense one.
-  const auto a = DenseFloats::toRead(left);
-  const auto b = DenseFloats::toRead(right);
-  const auto out = DenseFloats::toWrite(product);
-  const Primitive& primitive = cache_->primitives.get({left.shape, right.shape}, [&] {
-    return Primitive::matmul(plainLayout(left.shape), plainLayout(right.shape), plainLayout(product.shape));
-  });
-  primitive.run(a.data(), b.data(), out.data());
-  out.commit();
+  if (isFloats(left)) return multiply(left, right, product, false);
+  multiply(DenseFloats::toRead(left).view(), right, product, false);
+}
+
+void Multiplier::runByColumn(const View& left, const View& right, const View& product) const {
+  multiply(left, right, product, true);
 }
 
 }  // namespace zesim::sim

@@ -1,41 +1,39 @@
 #pragma once
 
+#include <map>
 #include <memory>
+#include <mutex>
 
 #include "sim/core/view.h"
 
-// Convolutions and matrix products of one layer, on oneDNN. Each object keeps the code that it
-// compiled, and may be used by several threads at once. Views have any float type and any strides.
 namespace zesim::sim {
 
-class Convolver {
- public:
-  // Constant weights are packed once for each range of output channels.
-  explicit Convolver(bool constantWeights);
-  ~Convolver();
-
-  // `source` and `destination` have their channels first in the shape, though best last in memory,
-  // and no batch axis. `weights` is output channels, input channels, then the kernel. Whatever
-  // `source` lacks after `padsBefore` to fill `destination` is taken as padding too.
-  void run(const View& source, const View& weights, const View& destination, const Dims& strides,
-           const Dims& dilations, const Dims& padsBefore) const;
-
- private:
-  struct Cache;
-  std::unique_ptr<Cache> cache_;
-};
-
+// The matrix products of one layer. Views have any float type and any strides, and an element's bits depend
+// on neither those nor the other rows and columns. Several threads may use it at once.
 class Multiplier {
  public:
-  Multiplier();
-  ~Multiplier();
+  // A constant right factor is laid out for the loops once for each range of columns.
+  explicit Multiplier(bool constantRight = false) : constantRight_(constantRight) {}
 
-  // product = left * right, all of rank 2.
+  // Rows and depth may each have several axes: `left` is rows, then depth; `right` is depth, then columns;
+  // `product` is rows, then columns.
   void run(const View& left, const View& right, const View& product) const;
+  // As if each column had a left factor of its own: `left` has the columns as one more axis. It is f32, its
+  // columns are adjacent, and kLanes floats after them can be read.
+  void runByColumn(const View& left, const View& right, const View& product) const;
 
  private:
-  struct Cache;
-  std::unique_ptr<Cache> cache_;
+  struct Packed {
+    std::once_flag once;
+    std::shared_ptr<std::byte> panels;
+  };
+
+  void multiply(const View& left, const View& right, const View& product, bool byColumn) const;
+  [[nodiscard]] const std::byte* panelsOf(const View& right) const;
+
+  bool constantRight_;
+  mutable std::mutex mutex_;
+  mutable std::map<std::pair<const std::byte*, int64_t>, Packed> packed_;
 };
 
 }  // namespace zesim::sim

@@ -17,6 +17,7 @@ namespace {
 
 using Words = hn::RebindToUnsigned<Floats>;
 using Shorts = hn::Rebind<uint16_t, Floats>;
+using Halves = hn::Rebind<hwy::float16_t, Floats>;
 
 HWY_INLINE size_t lanes() { return hn::Lanes(Floats()); }
 HWY_INLINE hn::Vec<Words> word(uint32_t value) { return hn::Set(Words(), value); }
@@ -25,7 +26,8 @@ HWY_INLINE Vector fromBits(hn::Vec<Words> bits) { return hn::BitCast(Floats(), b
 HWY_INLINE float total(Vector values) { return hn::GetLane(hn::SumOfLanes(Floats(), values)); }
 HWY_INLINE float largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(Floats(), values)); }
 
-// The fp16 conversions are spelt out, because below AVX2 Highway's truncate and lose infinity and NaN.
+// Below AVX2 the fp16 conversions are spelt out, because Highway's truncate there and lose infinity and NaN.
+constexpr bool kConvertsHalves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
 constexpr float kSmallestNormalHalf = 0x1p-14F;
 constexpr uint32_t kExponentShift = (127 - 15) << 23;
 
@@ -36,9 +38,39 @@ HWY_INLINE Vector roundMagnitude(Vector magnitude) {
   return hn::Sub(hn::Add(magnitude, shifter), shifter);
 }
 
+void widenBytes(const std::byte* bytes, bool isSigned, float* floats, size_t length) {
+  const hn::RebindToSigned<Floats> integers;
+  const auto widen = [&]<typename T>(const T* in) HWY_ATTR {
+    for (size_t i = 0; i < length; i += lanes()) {
+      const auto narrow = load(hn::Rebind<T, Floats>(), in + i, length - i, T{0});
+      store(hn::ConvertTo(Floats(), hn::PromoteTo(integers, narrow)), floats + i, length - i);
+    }
+  };
+  if (isSigned) return widen(reinterpret_cast<const int8_t*>(bytes));
+  widen(reinterpret_cast<const uint8_t*>(bytes));
+}
+
+void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t length) {
+  const hn::ScalableTag<uint16_t> pairs;
+  const auto* in = reinterpret_cast<const uint8_t*>(packed);
+  for (size_t i = 0; i < length; i += hn::Lanes(pairs)) {
+    const auto both =
+        hn::PromoteTo(pairs, load(hn::Rebind<uint8_t, decltype(pairs)>(), in + i, length - i, uint8_t{0}));
+    const auto apart = hn::And(hn::Or(both, hn::ShiftLeft<4>(both)), hn::Set(pairs, 0x0f0f));
+    // A sign bit, times 30, fills the upper half of its byte.
+    const auto signs = hn::Mul(hn::And(apart, hn::Set(pairs, 0x0808)), hn::Set(pairs, isSigned ? 30 : 0));
+    store(pairs, hn::Or(apart, signs), reinterpret_cast<uint16_t*>(out) + i, length - i);
+  }
+}
+
 void widenHalves(const uint16_t* halves, float* floats, size_t length) {
   for (size_t i = 0; i < length; i += lanes()) {
-    const auto bits = hn::PromoteTo(Words(), load(Shorts(), halves + i, length - i, uint16_t{0}));
+    const auto narrow = load(Shorts(), halves + i, length - i, uint16_t{0});
+    if (kConvertsHalves) {
+      store(hn::PromoteTo(Floats(), hn::BitCast(Halves(), narrow)), floats + i, length - i);
+      continue;
+    }
+    const auto bits = hn::PromoteTo(Words(), narrow);
     const auto shifted = hn::ShiftLeft<13>(hn::And(bits, word(0x7fff)));
     const Vector normal = fromBits(hn::Add(shifted, word(kExponentShift)));
     const Vector subnormal = hn::Sub(hn::Add(normal, normal), splat(kSmallestNormalHalf));
@@ -54,6 +86,10 @@ void widenHalves(const uint16_t* halves, float* floats, size_t length) {
 void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
   for (size_t i = 0; i < length; i += lanes()) {
     const Vector value = load(floats + i, length - i);
+    if (kConvertsHalves) {
+      store(Shorts(), hn::BitCast(Shorts(), hn::DemoteTo(Halves(), value)), halves + i, length - i);
+      continue;
+    }
     const Vector rounded = roundMagnitude(hn::Abs(value));
     const auto isSubnormal = hn::Lt(rounded, splat(kSmallestNormalHalf));
     // Widening, in reverse. 2^16 has the bits of infinity, and one and a half times that those of NaN.
@@ -129,6 +165,8 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace zesim::sim {
 
+HWY_EXPORT(widenBytes);
+HWY_EXPORT(splitBytes);
 HWY_EXPORT(widenHalves);
 HWY_EXPORT(narrowToHalves);
 HWY_EXPORT(roundToHalves);
@@ -139,6 +177,12 @@ HWY_EXPORT(softmax);
 
 void widenHalves(const uint16_t* halves, float* floats, size_t length) {
   HWY_DYNAMIC_DISPATCH(widenHalves)(halves, floats, length);
+}
+void widenBytes(const std::byte* bytes, bool isSigned, float* floats, size_t length) {
+  HWY_DYNAMIC_DISPATCH(widenBytes)(bytes, isSigned, floats, length);
+}
+void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t length) {
+  HWY_DYNAMIC_DISPATCH(splitBytes)(packed, isSigned, out, length);
 }
 void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
   HWY_DYNAMIC_DISPATCH(narrowToHalves)(floats, halves, length);

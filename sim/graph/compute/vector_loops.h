@@ -8,6 +8,9 @@
 namespace zesim::sim {
 
 void widenHalves(const uint16_t* halves, float* floats, size_t length);
+void widenBytes(const std::byte* bytes, bool isSigned, float* floats, size_t length);
+// Each of `length` bytes gives two, from its low half first. Not in place.
+void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t length);
 // Rounds to nearest even, and overflows to infinity.
 void narrowToHalves(const float* floats, uint16_t* halves, size_t length);
 // See roundToHalf.

@@ -42,6 +42,7 @@ Program::Program(Plan plan)
     if (std::exchange(rounds, false)) constantPeaks_[value.index] = roundConstant(constant);
     value.type = constant.view.type;
   }
+  for (const Layer& layer : plan_.layers) layer.head().op->prepare();
 }
 
 void Program::run(std::span<const View> arguments, Observer* observer) const {

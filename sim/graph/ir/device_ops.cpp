@@ -241,6 +241,12 @@ std::string_view nameOf(Engine engine) {
   return std::array{"DPU", "SHAVE", "DMA", "several", "unknown"}[static_cast<size_t>(engine)];
 }
 
+std::vector<std::string_view> deviceOpTypes() {
+  std::vector<std::string_view> types;
+  std::ranges::transform(kOps, std::back_inserter(types), &DeviceOp::type);
+  return types;
+}
+
 Engine engineOf(std::string_view type) {
   const DeviceOp* op = findOp(type);
   return op == nullptr ? Unknown : op->engine;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -7,6 +8,11 @@
 #include "sim/core/element_type.h"
 #include "sim/core/error.h"
 #include "sim/graph/ir/attributes.h"
+
+namespace pugi {
+class xml_document;
+struct xml_node_struct;
+}  // namespace pugi
 
 namespace zesim::sim {
 
@@ -17,7 +23,9 @@ struct TensorType {
   Dims shape;
 
   [[nodiscard]] size_t rank() const { return shape.size(); }
-  [[nodiscard]] int64_t bytes() const { return shape.product() * sizeOf(element); }
+  [[nodiscard]] int64_t bytes() const { return stored().shape.product() * sizeOf(element); }
+  // As it lies in memory: a packed type is bytes, in its own rows if those are whole bytes.
+  [[nodiscard]] TensorType stored() const;
   bool operator==(const TensorType&) const = default;
 };
 
@@ -53,6 +61,15 @@ struct Node : LayerLabel {
   std::string gap;
   Bytes data;                            // of a Const: its part of the weights
   std::vector<std::string> resultNames;  // of a Result, if it has names of its own
+  bool isNeeded = false;                 // by an output or a state
+  pugi::xml_node_struct* element = nullptr;
+};
+
+// A variable that lasts from one run to the next.
+struct State {
+  std::string id;
+  size_t reader;  // the ReadValue
+  Source next;    // what is assigned to it
 };
 
 // An OpenVINO IR whose structure has been checked. It points into the weights that it was read with.
@@ -64,6 +81,9 @@ struct Model {
   std::vector<size_t> order;      // of the nodes, producers before their consumers
   std::vector<size_t> parameters;
   std::vector<size_t> results;
+  std::vector<State> states;
+  Bytes weights;
+  std::shared_ptr<pugi::xml_document> document;
 
   [[nodiscard]] const Port& port(const Source& source) const {
     return nodes[source.node].outputs[source.output];

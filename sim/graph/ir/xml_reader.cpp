@@ -115,6 +115,9 @@ class Reader {
     for (const pugi::xml_node edge : net_.child("edges").children("edge")) connect(edge);
     sort();
     require(!model_.results.empty(), kBad, "The model has no Result layer.");
+    findStates();
+    markNeeded();
+    model_.weights = weights_;
     return std::move(model_);
   }
 
@@ -129,6 +132,7 @@ class Reader {
   void addLayer(const pugi::xml_node& layer) {
     const size_t position = model_.nodes.size();
     Node& node = model_.nodes.emplace_back(Node{readLabel(layer)});
+    node.element = layer.internal_object();
     atLayer(node, [&] {
       const int64_t id = readInteger(layer, "id");
       require(positions_.emplace(id, position).second, kBad, "Another layer has its id, {}.", id);
@@ -229,29 +233,64 @@ class Reader {
   // Depth first, which keeps the XML's order where that is valid. The stack is explicit, because a
   // model may be a chain of any length.
   void sort() {
-    enum class State { New, Open, Done };
-    std::vector<State> states(model_.nodes.size(), State::New);
+    enum class Visit { New, Open, Done };
+    std::vector<Visit> states(model_.nodes.size(), Visit::New);
     std::vector<std::pair<size_t, size_t>> stack;
     for (size_t root = 0; root < states.size(); ++root) {
-      if (states[root] == State::New) stack.emplace_back(root, 0);
+      if (states[root] == Visit::New) stack.emplace_back(root, 0);
       while (!stack.empty()) {
         const size_t position = stack.back().first;
         const size_t input = stack.back().second++;
         const Node& node = model_.nodes[position];
-        states[position] = State::Open;
+        states[position] = Visit::Open;
         if (input == node.inputs.size()) {
-          states[position] = State::Done;
+          states[position] = Visit::Done;
           model_.order.push_back(position);
           stack.pop_back();
           continue;
         }
         const size_t producer = node.inputs[input].node;
         require(producer != kUnconnected, kBad, "No edge ends at input {} of layer '{}'.", input, node.name);
-        require(states[producer] != State::Open, kBad, "The edges form a cycle through layer '{}'.",
+        require(states[producer] != Visit::Open, kBad, "The edges form a cycle through layer '{}'.",
                 node.name);
-        if (states[producer] == State::New) stack.emplace_back(producer, 0);
+        if (states[producer] == Visit::New) stack.emplace_back(producer, 0);
       }
     }
+  }
+
+  void findStates() {
+    std::unordered_map<std::string, size_t> numbers;
+    for (const size_t i : model_.order) {
+      const Node& node = model_.nodes[i];
+      if (node.type != "ReadValue") continue;
+      atLayer(node, [&] {
+        const std::string& id = node.attributes.text("variable_id");
+        require(node.outputs.size() == 1, kBad, "It needs one output.");
+        require(numbers.emplace(id, numbers.size()).second, kBad, "Another layer reads its variable, '{}'.",
+                id);
+        model_.states.push_back({id, i, {i, 0}});
+      });
+    }
+    for (const Node& node : model_.nodes) {
+      if (node.type != "Assign") continue;
+      atLayer(node, [&] {
+        const auto number = numbers.find(node.attributes.text("variable_id"));
+        require(number != numbers.end() && node.inputs.size() == 1, kBad,
+                "It needs one input, and a ReadValue of its variable.");
+        model_.states[number->second].next = node.inputs[0];
+      });
+    }
+  }
+
+  // Intel's compiler drops the layers that give a state its first value.
+  void markNeeded() {
+    std::for_each(model_.order.rbegin(), model_.order.rend(), [&](size_t i) {
+      Node& node = model_.nodes[i];
+      node.isNeeded = node.isNeeded || node.type == "Parameter" || node.type == "Result" ||
+                      node.type == "ReadValue" || node.type == "Assign";
+      if (!node.isNeeded || node.type == "ReadValue") return;
+      for (const Source& source : node.inputs) model_.nodes[source.node].isNeeded = true;
+    });
   }
 
   pugi::xml_node net_;
@@ -264,8 +303,10 @@ class Reader {
 }  // namespace
 
 Model readModel(Bytes xml, Bytes weights) {
-  pugi::xml_document document;
-  return Reader(parseNet(document, xml), weights).read();
+  auto document = std::make_shared<pugi::xml_document>();
+  Model model = Reader(parseNet(*document, xml), weights).read();
+  model.document = std::move(document);
+  return model;
 }
 
 std::vector<LayerLabel> readLayerLabels(Bytes xml) {

@@ -75,7 +75,7 @@ class Attention final : public Op {
 
   static void applyMask(const View& mask, const View& scores) {
     if (mask.type != ElementType::Boolean)
-      return applyElementwise(findElementwise("Add"), scores, mask, scores);
+      return applyElementwise(findElementwise("Add"), std::array{scores, mask}, scores);
     mapElements<float, 3>({scores, scores, mask}, [](const auto& arrays, int64_t length) {
       const auto [out, in, masks] = arrays;
       for (int64_t i = 0; i < length; ++i) out[i] = masks[i] != 0 ? in[i] : kMasked;

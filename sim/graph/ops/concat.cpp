@@ -1,5 +1,3 @@
-#include <numeric>
-
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/ops/registry.h"
 
@@ -42,8 +40,7 @@ OpPointer makeConcat(const Site& site) {
   site.expectPorts(1, SIZE_MAX);
   const TensorType& first = site.input(0);
   const size_t axis = checkedAxis(site.attributes().integer("axis"), first.rank());
-  std::vector<size_t> operands(site.inputCount());
-  std::iota(operands.begin(), operands.end(), 0);
+  std::vector<size_t> operands = firstInputs(site.inputCount());
   std::vector<int64_t> bounds = {0};
   for (const size_t i : operands) {
     const Dims& shape = site.input(i).shape;

@@ -5,16 +5,27 @@
 
 namespace zesim::sim {
 
-// `second` is `first` for an op with one input. `out` may be either.
+// `out` may be one of `in`.
 template <typename T>
-using ElementLoop = void (*)(const T* first, const T* second, T* out, size_t length);
+using ElementLoop = void (*)(const T* const* in, T* out, size_t length);
 
 struct ElementwiseOp {
+  enum class Form {
+    Plain,
+    Compares,    // gives booleans
+    Selects,     // its first input is boolean
+    PerChannel,  // a second input of one axis runs along the channels
+    Quantizes,   // its other inputs are not rounded
+  };
+
   std::string_view type;
   Opsets opsets;
   size_t inputs;
-  ElementLoop<float> floats;
-  ElementLoop<int64_t> integers = nullptr;  // null if the op is for floats alone
+  ElementLoop<float> floats;  // either loop may be null
+  ElementLoop<int64_t> integers = nullptr;
+  Form form = Form::Plain;
+  // Numbers that the loops get after the inputs.
+  std::array<std::string_view, 2> attributes{};
   // A row with a condition is a variant, and comes before the op's general row.
   struct {
     std::string_view attribute;
@@ -30,7 +41,7 @@ const ElementwiseOp& findElementwise(std::string_view type);
 
 OpPointer makeElementwise(const Site& site);
 
-// result = op(first, second), for views of one shape. Integers are computed in 64 bits, then wrap.
-void applyElementwise(const ElementwiseOp& op, const View& first, const View& second, const View& result);
+// The views have one shape. Integers are computed in 64 bits, then wrap.
+void applyElementwise(const ElementwiseOp& op, std::span<const View> inputs, const View& result);
 
 }  // namespace zesim::sim

@@ -71,10 +71,8 @@ OpPointer makeGather(const Site& site) {
   site.expectPorts(3, 3);
   const TensorType& data = site.input(0);
   const TensorType& indices = site.input(1);
-  expect(!isFloat(indices.element), "Its indices are {}, not integers.", nameOf(indices.element));
-  const Dims axes = site.integers(2);
-  expect(axes.size() == 1, "It needs one axis, but has {}.", axes);
-  const int64_t axis = checkedAxis(axes[0], data.rank());
+  site.expectIndices(1);
+  const int64_t axis = checkedAxis(site.integer(2), data.rank());
   const int64_t stated = site.attributes().integer("batch_dims", 0);
   const int64_t batches = stated < 0 ? stated + static_cast<int64_t>(indices.rank()) : stated;
   expect(batches >= 0 && batches <= std::min(axis, static_cast<int64_t>(indices.rank())) &&

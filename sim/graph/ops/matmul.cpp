@@ -1,6 +1,11 @@
+#include <algorithm>
+#include <cmath>
+
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/matrix.h"
+#include "sim/graph/compute/row_products.h"
 #include "sim/graph/ops/registry.h"
+#include "sim/graph/ops/weighted_rows.h"
 
 namespace zesim::sim {
 namespace {
@@ -12,8 +17,7 @@ Dims swapLastTwo(Dims dims) {
 
 View transposed(const View& view) { return view.permute(swapLastTwo(Dims::iota(view.rank()))); }
 
-// A product with a constant matrix runs as a 1x1 convolution, as on the device. Unlike oneDNN's matmul,
-// that gives the same bits however its rows are cut.
+// A product with a constant matrix, which the device runs as a 1x1 convolution.
 class Dense final : public Op {
  public:
   Dense(const Dims& left, bool transposesRight)
@@ -29,22 +33,14 @@ class Dense final : public Op {
   }
 
   void compute(std::span<const Window> operands, const Window& result) const override {
-    const auto in = DenseFloats::toRead(operands[0].view);
-    const auto out = DenseFloats::toWrite(result.view);
-    const int64_t rows = result.view.elements() / result.view.shape.back();
-    const auto asImage = [rows](const DenseFloats& matrix) {
-      return transposed(View::dense(matrix.data(), ElementType::F32, {rows, matrix.view().shape.back()}))
-          .unsqueeze(1);
-    };
-    const View weights = transposesRight_ ? operands[1].view : transposed(operands[1].view);
-    convolver_.run(asImage(in), weights.unsqueeze(2).unsqueeze(3), asImage(out), {1, 1}, {1, 1}, {0, 0});
-    out.commit();
+    multiplier_.run(operands[0].view, transposesRight_ ? transposed(operands[1].view) : operands[1].view,
+                    result.view);
   }
 
  private:
   int64_t depth_;
   bool transposesRight_;
-  Convolver convolver_{true};
+  Multiplier multiplier_{true};
 };
 
 // One operand of a general product: a stack of matrices, or a vector.
@@ -63,6 +59,47 @@ struct Factor {
     return asMatrices({.shape = shape, .strides = shape}).shape.from(batch().size());
   }
 };
+
+double largestMagnitude(const std::vector<int64_t>& values) {
+  double largest = 1;
+  for (const int64_t value : values) largest = std::max(largest, std::abs(static_cast<double>(value)));
+  return largest;
+}
+
+// In parts of `step` along the depth.
+void addFloatProducts(const View& left, const View& right, int64_t step, std::vector<int64_t>& sums) {
+  const Scratch room(sums.size() * sizeof(float));
+  const View part = View::dense(room.data(), ElementType::F32, {left.shape[0], right.shape[1]});
+  for (int64_t done = 0; done < right.shape[0]; done += step) {
+    const int64_t depth = std::min(step, right.shape[0] - done);
+    Multiplier().run(left.crop(Box::whole(left.shape).along(1, done, depth)),
+                     right.crop(Box::whole(right.shape).along(0, done, depth)), part);
+    for (size_t i = 0; i < sums.size(); ++i) sums[i] += static_cast<int64_t>(part.as<float>()[i]);
+  }
+}
+
+// Exact, and wraps.
+void multiplyIntegers(const View& left, const View& right, const View& product) {
+  const std::vector<int64_t> a = readIntegers(left);
+  const std::vector<int64_t> b = readIntegers(right);
+  std::vector<int64_t> sums(product.elements());
+  // A float holds every integer up to 2^24, so it adds this many products exactly.
+  if (const auto exact = static_cast<int64_t>(0x1p24 / largestMagnitude(a) / largestMagnitude(b));
+      exact >= 64) {
+    addFloatProducts(left, right, exact, sums);
+    return writeAll(sums, product);
+  }
+  const int64_t depth = right.shape[0];
+  const int64_t columns = right.shape[1];
+  for (int64_t i = 0; i < std::ssize(a); ++i) {
+    int64_t* row = sums.data() + i / depth * columns;
+    const int64_t* factors = b.data() + i % depth * columns;
+    const auto factor = static_cast<uint64_t>(a[i]);
+    for (int64_t column = 0; column < columns; ++column)
+      row[column] = static_cast<int64_t>(row[column] + factor * factors[column]);
+  }
+  writeAll(sums, product);
+}
 
 // Only the stack is cut into boxes, never a matrix.
 class MatMul final : public Op {
@@ -84,11 +121,20 @@ class MatMul final : public Op {
     if (factors_[0].isVector()) product = product.unsqueeze(batchRank_);
     if (factors_[1].isVector()) product = product.unsqueeze(batchRank_ + 1);
     forEachIndex(batch, [&](const Dims& index) {
-      multiplier_.run(left.select(index), right.select(index), product.select(index));
+      multiply(left.select(index), right.select(index), product.select(index));
     });
   }
 
  private:
+  void multiply(const View& left, const View& right, const View& product) const {
+    if (!isFloat(left.type)) return multiplyIntegers(left, right, product);
+    // So few rows do not repay turning the other factor round.
+    constexpr int64_t kFewRows = 8;
+    if (left.shape[0] <= kFewRows && (factors_[1].transposes || factors_[1].isVector()))
+      return multiplyRows(left, {transposed(right), right.type}, product);
+    multiplier_.run(left, right, product);
+  }
+
   std::array<Factor, 2> factors_;
   size_t batchRank_;
   Multiplier multiplier_;
@@ -98,7 +144,7 @@ class MatMul final : public Op {
 
 OpPointer makeMatMul(const Site& site) {
   site.expectPorts(2, 2);
-  site.expectFloat(0);
+  site.expectNumber(0);
   site.expectSameType(1, 0);
   expect(site.input(0).rank() > 0 && site.input(1).rank() > 0, "It cannot multiply a scalar.");
   const Factor left{site.input(0).shape, site.attributes().flag("transpose_a", false), true};
@@ -110,8 +156,9 @@ OpPointer makeMatMul(const Site& site) {
   if (!left.isVector()) shape.append(left.matrix()[0]);
   if (!right.isVector()) shape.append(right.matrix()[1]);
   site.expectResult({site.input(0).element, shape});
-  if (site.isConstant(1) && right.shape.size() == 2 && (left.isVector() || !left.transposes)) {
-    return std::make_unique<Dense>(left.shape, right.transposes);
+  if (isFloat(site.result().element) && right.shape.size() == 2 && (left.isVector() || !left.transposes)) {
+    if (site.isConstant(1)) return std::make_unique<Dense>(left.shape, right.transposes);
+    if (right.transposes) return std::make_unique<WeightedRows>(left.shape, site.input(1));
   }
   return std::make_unique<MatMul>(left, right, batch.size(), shape.size());
 }

@@ -36,16 +36,32 @@ class Normalize final : public Op {
   GroupFunction function_;
 };
 
+void logSoftmax(const float* in, float* out, size_t length) {
+  const float* peak = std::max_element(in, in + length);
+  const float highest = *peak;
+  softmax(in, out, length, -std::numeric_limits<float>::infinity());
+  const float share = std::log(out[peak - in]);
+  std::transform(in, in + length, out, [&](float x) { return x - highest + share; });
+}
+
+// Before version 6 they are attributes.
+Dims readMvnAxes(const Site& site) {
+  const size_t rank = site.input(0).rank();
+  if (site.node().opset == 6) return site.axes(1, rank);
+  return Dims::iota(rank).from(std::min<size_t>(rank, site.attributes().flag("across_channels") ? 1 : 2));
+}
+
 }  // namespace
 
 OpPointer makeMvn(const Site& site) {
-  site.expectPorts(2, 2);
+  const size_t inputs = site.node().opset == 6 ? 2 : 1;
+  site.expectPorts(inputs, inputs);
   site.expectFloat(0);
   site.expectResult(site.input(0));
   const auto epsilon = static_cast<float>(site.attributes().real("eps"));
   const bool divides = site.attributes().flag("normalize_variance");
   const bool inside = site.attributes().choice("eps_mode", {"inside_sqrt", "outside_sqrt"}) == "inside_sqrt";
-  const Dims axes = site.axes(1, site.input(0).rank());
+  const Dims axes = readMvnAxes(site);
   // As in OpenVINO's CPU plugin.
   if (axes.empty()) return makeCopy(Op::Kind::Keeps, Op::Order::LikeOperands);
   return std::make_unique<Normalize>(axes, [=](const float* in, float* out, size_t length) {
@@ -61,6 +77,7 @@ OpPointer makeSoftmax(const Site& site) {
   site.expectFloat(0);
   site.expectResult(site.input(0));
   const int64_t axis = checkedAxis(site.attributes().integer("axis", 1), site.input(0).rank());
+  if (site.node().type == "LogSoftmax") return std::make_unique<Normalize>(Dims{axis}, logSoftmax);
   return std::make_unique<Normalize>(Dims{axis}, [](const float* in, float* out, size_t length) {
     softmax(in, out, length, -std::numeric_limits<float>::infinity());
   });

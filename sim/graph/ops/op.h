@@ -38,6 +38,10 @@ class Op {
     Dims wholeAxes;
     // Roughly, multiplications for each element of the result.
     int64_t effort = 1;
+    // Operands from this one on are parameters, which the device does not round to fp16.
+    size_t firstParameter = SIZE_MAX;
+    // If not empty, why the rules of Intel's compiler for cutting a layer do not cover it.
+    std::string_view notModelled;
   };
 
   explicit Op(Traits traits) : traits_(std::move(traits)) {}
@@ -49,6 +53,9 @@ class Op {
   // Null unless the op is a convolution or pooling.
   [[nodiscard]] virtual const SlidingWindow* sliding() const { return nullptr; }
 
+  // Called before the first compute(), for what mere planning does not need.
+  virtual void prepare() const {}
+
   // The box of an operand, numbered as in Traits::operands, that computing `result` reads.
   [[nodiscard]] virtual Box window(size_t operand, const Box& result) const = 0;
 
@@ -59,6 +66,32 @@ class Op {
  private:
   Traits traits_;
 };
+
+// An op that is never cut, and reads all of each operand.
+class WholeOp : public Op {
+ public:
+  WholeOp(Traits traits, std::vector<Dims> operandShapes, size_t rank);
+  [[nodiscard]] Box window(size_t operand, const Box& /*result*/) const final {
+    return Box::whole(shapes_[operand]);
+  }
+
+ private:
+  std::vector<Dims> shapes_;
+};
+
+// An operand that repeats to fill the result. Its axis i is the result's `axes[i]`, unless it has length 1.
+struct Stretched {
+  Dims shape;
+  Dims axes;
+
+  // With its first axis at `first`, and the others following.
+  static Stretched from(const Dims& shape, size_t first);
+  [[nodiscard]] Box window(const Box& result) const;
+  [[nodiscard]] View over(const View& window, const Dims& result) const;
+};
+
+// 0, 1, ..., count - 1.
+std::vector<size_t> firstInputs(size_t count);
 
 // For ops on stacks of matrices. The first `batchRank` axes of an operand of `shape` are broadcast, as
 // in numpy, to the first `resultBatchRank` axes of `result`; its other axes are read whole.

@@ -1,3 +1,7 @@
+#include <cmath>
+#include <limits>
+#include <numeric>
+
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/vector_loops.h"
 #include "sim/graph/ops/registry.h"
@@ -5,15 +9,55 @@
 namespace zesim::sim {
 namespace {
 
+enum class Reduction { Sum, Mean, Max, Min, Prod, L1, L2, LogicalAnd, LogicalOr };
+constexpr auto kNames =
+    std::to_array<std::string_view>({"ReduceSum", "ReduceMean", "ReduceMax", "ReduceMin", "ReduceProd",
+                                     "ReduceL1", "ReduceL2", "ReduceLogicalAnd", "ReduceLogicalOr"});
+
+// T is float or int64_t.
+template <typename T>
+T reduce(Reduction reduction, std::span<const T> row) {
+  // Integers wrap.
+  using Total = std::conditional_t<std::is_integral_v<T>, uint64_t, double>;
+  const auto fold = [&](Total start, auto step) {
+    return static_cast<T>(std::accumulate(row.begin(), row.end(), start, step));
+  };
+  switch (reduction) {
+    case Reduction::Sum:
+      if constexpr (std::is_integral_v<T>) {
+        return fold(0, std::plus());
+      } else {
+        return sum(row.data(), row.size());
+      }
+    case Reduction::Mean:
+      return reduce(Reduction::Sum, row) / static_cast<T>(std::max<size_t>(row.size(), 1));
+    case Reduction::Max:
+      return row.empty() ? std::numeric_limits<T>::lowest() : std::ranges::max(row);
+    case Reduction::Min:
+      return row.empty() ? std::numeric_limits<T>::max() : std::ranges::min(row);
+    case Reduction::Prod:
+      return fold(1, std::multiplies());
+    case Reduction::L1:
+      return fold(0, [](Total total, Total x) { return static_cast<T>(x) < 0 ? total - x : total + x; });
+    case Reduction::L2:
+      return static_cast<T>(std::sqrt(fold(0, [](Total total, Total x) { return total + x * x; })));
+    case Reduction::LogicalAnd:
+      return std::ranges::count(row, 0) == 0 ? 1 : 0;
+    case Reduction::LogicalOr:
+      break;
+  }
+  return std::ranges::count(row, 0) < std::ssize(row) ? 1 : 0;
+}
+
 class Reduce final : public Op {
  public:
-  Reduce(const Dims& shape, const Dims& axes, bool keepsAxes, bool averages)
+  Reduce(const Dims& shape, const Dims& axes, bool keepsAxes, Reduction reduction)
       : Op({.effort = shape.pick(axes).product()}),
         shape_(shape),
         order_(withAxesLast(shape.size(), axes)),
         keptAxes_(order_.slice(0, shape.size() - axes.size())),
         keepsAxes_(keepsAxes),
-        averages_(averages) {}
+        reduction_(reduction) {}
 
   [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override {
     Box box = Box::whole(shape_);
@@ -25,29 +69,35 @@ class Reduce final : public Op {
   }
 
   void compute(std::span<const Window> operands, const Window& result) const override {
-    const auto rows = DenseFloats::toRead(operands[0].view.permute(order_));
-    const auto totals = DenseFloats::toWrite(result.view);
-    const int64_t length = traits().effort;
-    for (int64_t row = 0; row < result.view.elements(); ++row) {
-      totals.data()[row] = sum(rows.data() + row * length, length) /
-                           static_cast<float>(averages_ ? std::max<int64_t>(length, 1) : 1);
-    }
-    totals.commit();
+    const View rows = operands[0].view.permute(order_);
+    if (isFloat(rows.type)) return reduceRows(DenseFloats::toRead(rows).data(), result.view);
+    reduceRows(readIntegers(rows).data(), result.view);
   }
 
  private:
+  template <typename T>
+  void reduceRows(const T* rows, const View& result) const {
+    const size_t length = traits().effort;
+    std::vector<T> totals(result.elements());
+    for (size_t row = 0; row < totals.size(); ++row)
+      totals[row] = reduce(reduction_, std::span(rows + row * length, length));
+    writeAll(totals, result);
+  }
+
   Dims shape_;
   Dims order_;
   Dims keptAxes_;
   bool keepsAxes_;
-  bool averages_;
+  Reduction reduction_;
 };
 
 }  // namespace
 
 OpPointer makeReduce(const Site& site) {
   site.expectPorts(2, 2);
-  site.expectFloat(0);
+  site.expectNumber(0);
+  const auto reduction = static_cast<Reduction>(std::ranges::find(kNames, site.node().type) - kNames.begin());
+  if (reduction == Reduction::L2) site.expectFloat(0);
   const TensorType& data = site.input(0);
   const Dims axes = site.axes(1, data.rank());
   const bool keepsAxes = site.attributes().flag("keep_dims", false);
@@ -60,7 +110,7 @@ OpPointer makeReduce(const Site& site) {
     }
   }
   site.expectResult({data.element, shape});
-  return std::make_unique<Reduce>(data.shape, axes, keepsAxes, site.node().type == "ReduceMean");
+  return std::make_unique<Reduce>(data.shape, axes, keepsAxes, reduction);
 }
 
 }  // namespace zesim::sim

@@ -85,9 +85,8 @@ OpPointer makeUnsqueeze(const Site& site) {
 
 OpPointer makeShapeOf(const Site& site) {
   site.expectPorts(1, 1);
-  const bool narrow = site.attributes().choice("output_type", {"i64", "i32"}) == "i32";
-  site.expectResult(
-      {narrow ? ElementType::I32 : ElementType::I64, {static_cast<int64_t>(site.input(0).rank())}});
+
+  site.expectResult({site.indexType("output_type"), {static_cast<int64_t>(site.input(0).rank())}});
   return std::make_unique<ShapeOf>(site.input(0).shape);
 }
 

@@ -5,13 +5,27 @@
 
 namespace zesim::sim {
 
+const View& Site::constant(size_t index) const {
+  const std::optional<View>& known = inputs_[index].constant;
+  if (!known) fail(Problem::NotSimulated, "zesim needs input {} to be constant.", index);
+  return *known;
+}
+
+int64_t Site::integer(size_t index) const {
+  const Dims values = integers(index);
+  expect(values.size() == 1, "Input {} should be one integer, but is {}.", index, values);
+  return values[0];
+}
+
+std::vector<double> Site::reals(size_t index) const { return readReals(constant(index)); }
+
 Dims Site::integers(size_t index) const {
-  const auto& [type, constant] = inputs_[index];
-  if (!constant) fail(Problem::NotSimulated, "zesim needs input {} to be constant.", index);
-  expect(!isFloat(type.element) && type.rank() <= 1 &&
-             type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
+  const TensorType& type = input(index);
+  const View& known = constant(index);
+  // Floats too, which OpenVINO's own pipelines write in places.
+  expect(type.rank() <= 1 && type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
          "Input {} should be a short list of integers, but is {}.", index, toString(type));
-  std::vector<int64_t> values = readIntegers(*constant);
+  std::vector<int64_t> values = readIntegers(known);
   if (type.element == ElementType::U64)
     std::ranges::replace_if(
         values, [](int64_t value) { return value < 0; }, INT64_MAX);
@@ -53,6 +67,29 @@ void Site::expectSameType(size_t index, size_t other) const {
 void Site::expectFloat(size_t index) const {
   require(isFloat(input(index).element), Problem::NotSimulated,
           "zesim computes this op on floats, not on {}.", nameOf(input(index).element));
+}
+
+void Site::expectNumber(size_t index) const {
+  const ElementType type = input(index).element;
+  require(type != ElementType::U64 && !isPacked(type), Problem::NotSimulated,
+          "zesim does no arithmetic on {}.", nameOf(type));
+}
+
+void Site::expectIndices(size_t index) const {
+  expect(!isFloat(unpacked(input(index).element)), "Its indices are {}, not integers.",
+         nameOf(input(index).element));
+}
+
+std::vector<Dims> Site::shapes(size_t count) const {
+  std::vector<Dims> all;
+  for (const Input& each : inputs_.first(count)) all.push_back(each.type.shape);
+  return all;
+}
+
+ElementType Site::indexType(std::string_view attribute, std::string_view usual) const {
+  const std::string_view name =
+      attributes().has(attribute) ? attributes().choice(attribute, {"i64", "i32"}) : usual;
+  return name == "i32" ? ElementType::I32 : ElementType::I64;
 }
 
 int64_t checkedAxis(int64_t axis, size_t rank) {

@@ -30,7 +30,9 @@ class Site {
 
   // The values of a short constant input. One that is only known at run time is not simulated.
   [[nodiscard]] Dims integers(size_t index) const;
-  // The same, as ascending axes of a tensor of `rank`, without repeats.
+  [[nodiscard]] int64_t integer(size_t index) const;
+  [[nodiscard]] std::vector<double> reals(size_t index) const;
+  // Integers, as ascending axes of a tensor of `rank`, without repeats.
   [[nodiscard]] Dims axes(size_t index, size_t rank) const;
 
   void expectPorts(size_t fewestInputs, size_t mostInputs, size_t outputs = 1) const;
@@ -38,8 +40,17 @@ class Site {
   void expectSameType(size_t index, size_t other) const;
   // For ops that zesim computes on floats alone.
   void expectFloat(size_t index) const;
+  // For ops that zesim computes on floats and on signed 64-bit integers.
+  void expectNumber(size_t index) const;
+  void expectIndices(size_t index) const;
+  // The shapes of the first `count` inputs.
+  [[nodiscard]] std::vector<Dims> shapes(size_t count) const;
+  // What an attribute that chooses between i64 and i32 says.
+  [[nodiscard]] ElementType indexType(std::string_view attribute, std::string_view usual = "i64") const;
 
  private:
+  [[nodiscard]] const View& constant(size_t index) const;
+
   const Node& node_;
   size_t output_;
   std::span<const Input> inputs_;

@@ -6,69 +6,181 @@
 namespace zesim::sim {
 namespace {
 
+// Evenly spaced elements along each axis of the operand.
+struct Selection {
+  Dims starts;
+  Dims steps;
+  Dims counts;
+
+  explicit Selection(const Dims& shape)
+      : starts(Dims::filled(shape.size(), 0)), steps(Dims::filled(shape.size(), 1)), counts(shape) {}
+
+  // As in Python: negative positions count from the end, and any position may lie outside.
+  void narrow(size_t axis, int64_t first, int64_t stop, int64_t wantedStep) {
+    const int64_t length = counts[axis];
+    expect(wantedStep != 0, "The step on axis {} is 0.", axis);
+    // A longer step picks one element all the same, and could overflow.
+    const int64_t step = std::clamp(wantedStep, -length - 1, length + 1);
+    const auto position = [&](int64_t value) {
+      const int64_t lowest = step > 0 ? 0 : -1;
+      return std::clamp(value < 0 ? value + length : value, lowest, length + lowest);
+    };
+    const int64_t distance = (position(stop) - position(first)) * (step > 0 ? 1 : -1);
+    counts[axis] = ceilDiv(std::max<int64_t>(distance, 0), std::abs(step));
+    starts[axis] = position(first);
+    steps[axis] = counts[axis] > 1 ? step : 1;
+  }
+};
+
 class Slice final : public Op {
  public:
-  Slice(const Dims& starts, const Dims& steps) : Op({.kind = Kind::Moves}), starts_(starts), steps_(steps) {}
+  // Axis i of the operand becomes `resultAxes[i]`, if more than one element of it is picked.
+  Slice(const Selection& selection, const Dims& resultAxes)
+      : Op({.kind = Kind::Moves,
+            .order = resultAxes == Dims::iota(resultAxes.size()) ? Order::LikeOperands : Order::RowMajor}),
+        selection_(selection),
+        picked_{selection.counts, resultAxes} {}
 
   [[nodiscard]] Box window(size_t /*operand*/, const Box& result) const override {
-    Box box = result;
-    for (size_t axis = 0; axis < starts_.size(); ++axis) {
-      const int64_t first = starts_[axis] + result.origin[axis] * steps_[axis];
-      const int64_t last = first + (result.shape[axis] - 1) * steps_[axis];
-      box = box.along(axis, std::min(first, last), std::abs(last - first) + 1);
+    Box box = picked_.window(result);
+    for (size_t axis = 0; axis < box.shape.size(); ++axis) {
+      const int64_t first = selection_.starts[axis] + box.origin[axis] * selection_.steps[axis];
+      const int64_t last = first + (box.shape[axis] - 1) * selection_.steps[axis];
+      box.origin[axis] = std::min(first, last);
+      box.shape[axis] = std::abs(last - first) + 1;
     }
     return box;
   }
 
   void compute(std::span<const Window> operands, const Window& result) const override {
-    View picked = operands[0].view;
-    for (size_t axis = 0; axis < steps_.size(); ++axis) {
-      if (steps_[axis] < 0)
-        picked.data += (picked.shape[axis] - 1) * picked.strides[axis] * sizeOf(picked.type);
-      picked.strides[axis] *= steps_[axis];
+    View view = operands[0].view;
+    for (size_t axis = 0; axis < view.rank(); ++axis) {
+      if (selection_.steps[axis] < 0) view = view.reverse(axis);
+      view.strides[axis] *= std::abs(selection_.steps[axis]);
     }
-    picked.shape = result.view.shape;
-    copy(picked, result.view);
+    copy(picked_.over(view, result.view.shape), result.view);
   }
 
  private:
-  Dims starts_;
+  Selection selection_;
+  Stretched picked_;
+};
+
+OpPointer select(const Site& site, const Selection& selection) {
+  site.expectResult({site.input(0).element, selection.counts});
+  return std::make_unique<Slice>(selection, Dims::iota(selection.counts.size()));
+}
+
+// Follows the entries of a StridedSlice, each of which stands for any number of axes on either side.
+class MaskedSlicer {
+ public:
+  explicit MaskedSlicer(const Site& site)
+      : site_(site),
+        data_(site.input(0).shape),
+        firsts_(site.integers(1)),
+        stops_(site.integers(2)),
+        steps_(site.inputCount() == 4 ? site.integers(3) : Dims::filled(firsts_.size(), 1)),
+        selection_(data_) {
+    expect(stops_.size() == firsts_.size() && steps_.size() == firsts_.size(),
+           "Begin {}, end {} and stride {} differ in length.", firsts_, stops_, steps_);
+  }
+
+  OpPointer make() {
+    for (size_t entry = 0; entry < firsts_.size(); ++entry) {
+      if (has("ellipsis_mask", entry)) {
+        size_t later = 0;
+        for (size_t other = entry + 1; other < firsts_.size(); ++other)
+          later += has("new_axis_mask", other) ? 0 : 1;
+        keepAllBut(later);
+      } else if (has("new_axis_mask", entry)) {
+        shape_.append(1);
+      } else {
+        slice(entry);
+      }
+    }
+    keepAllBut(0);
+    site_.expectResult({site_.input(0).element, shape_});
+    return std::make_unique<Slice>(selection_, resultAxes_);
+  }
+
+ private:
+  [[nodiscard]] bool has(std::string_view name, size_t entry) const {
+    const Dims mask = site_.attributes().integers(name, Dims());
+    return entry < mask.size() && mask[entry] != 0;
+  }
+
+  void keep() {
+    shape_.append(selection_.counts[resultAxes_.size()]);
+    resultAxes_.append(std::ssize(shape_) - 1);
+  }
+  void keepAllBut(size_t last) {
+    while (resultAxes_.size() + last < data_.size()) keep();
+  }
+
+  void slice(size_t entry) {
+    const size_t axis = resultAxes_.size();
+    expect(axis < data_.size(), "It slices more axes than {} has.", data_);
+    const bool fromStart = has("begin_mask", entry);
+    if (has("shrink_axis_mask", entry)) {
+      selection_.narrow(axis, fromStart ? 0 : firsts_[entry], INT64_MAX, INT64_MAX);
+      expect(selection_.counts[axis] == 1, "Position {} lies beyond axis {} of {}.", firsts_[entry], axis,
+             data_);
+      return resultAxes_.append(0);
+    }
+    const auto outermost = [](bool last) { return last ? INT64_MAX : INT64_MIN; };
+    selection_.narrow(axis, fromStart ? outermost(steps_[entry] < 0) : firsts_[entry],
+                      has("end_mask", entry) ? outermost(steps_[entry] > 0) : stops_[entry], steps_[entry]);
+    keep();
+  }
+
+  const Site& site_;
+  const Dims& data_;
+  Dims firsts_;
+  Dims stops_;
   Dims steps_;
+  Selection selection_;
+  Dims shape_;
+  Dims resultAxes_;
 };
 
 }  // namespace
 
 OpPointer makeSlice(const Site& site) {
   site.expectPorts(4, 5);
-  const TensorType& data = site.input(0);
   const Dims firsts = site.integers(1);
   const Dims stops = site.integers(2);
   const Dims steps = site.integers(3);
   const Dims axes = site.inputCount() == 5 ? site.integers(4) : Dims::iota(firsts.size());
   expect(stops.size() == firsts.size() && steps.size() == firsts.size() && axes.size() == firsts.size(),
          "Start {}, stop {}, step {} and axes {} differ in length.", firsts, stops, steps, axes);
+  Selection selection(site.input(0).shape);
+  for (size_t i = 0; i < axes.size(); ++i)
+    selection.narrow(checkedAxis(axes[i], site.input(0).rank()), firsts[i], stops[i], steps[i]);
+  return select(site, selection);
+}
 
-  Dims shape = data.shape;
-  Dims allStarts = Dims::filled(data.rank(), 0);
-  Dims allSteps = Dims::filled(data.rank(), 1);
-  for (size_t i = 0; i < axes.size(); ++i) {
-    const int64_t axis = checkedAxis(axes[i], data.rank());
-    const int64_t length = data.shape[axis];
-    expect(steps[i] != 0, "The step on axis {} is 0.", axis);
-    // A longer step picks one element all the same, and could overflow.
-    const int64_t step = std::clamp(steps[i], -length - 1, length + 1);
-    // As in Python: negative positions count from the end, and any position may lie outside.
-    const auto position = [&](int64_t value) {
-      const int64_t lowest = step > 0 ? 0 : -1;
-      return std::clamp(value < 0 ? value + length : value, lowest, length + lowest);
-    };
-    const int64_t distance = (position(stops[i]) - position(firsts[i])) * (step > 0 ? 1 : -1);
-    shape[axis] = ceilDiv(std::max<int64_t>(distance, 0), std::abs(step));
-    allStarts[axis] = position(firsts[i]);
-    allSteps[axis] = shape[axis] > 1 ? step : 1;
+OpPointer makeStridedSlice(const Site& site) {
+  site.expectPorts(3, 4);
+  return MaskedSlicer(site).make();
+}
+
+// The lengths of the parts are those of the ports.
+OpPointer makeSplit(const Site& site) {
+  const std::vector<Port>& parts = site.node().outputs;
+  const size_t inputs = site.node().type == "Split" ? 2 : 3;
+  site.expectPorts(inputs, inputs, parts.size());
+  const Dims& data = site.input(0).shape;
+  const size_t axis = checkedAxis(site.integer(1), data.size());
+  int64_t total = 0;
+  Selection selection(data);
+  for (size_t i = 0; i < parts.size(); ++i) {
+    const int64_t length = parts[i].type.rank() == data.size() ? parts[i].type.shape[axis] : 0;
+    if (i == site.output()) selection.narrow(axis, total, total + length, 1);
+    total += length;
   }
-  site.expectResult({data.element, shape});
-  return std::make_unique<Slice>(allStarts, allSteps);
+  expect(total == data[axis], "Its parts have {} elements on axis {} in all, but its input has {}.", total,
+         axis, data[axis]);
+  return select(site, selection);
 }
 
 }  // namespace zesim::sim

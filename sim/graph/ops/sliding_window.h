@@ -11,10 +11,14 @@ struct SlidingWindow {
   Dims strides;
   Dims dilations;
   Dims padsBefore;
+  Dims padsAfter;
+  Dims spreads;  // the distance between inputs, with zeros between them
   Dims output;
 
   // From the layer's attributes and the shape of its first input.
   static SlidingWindow read(const Site& site, const Dims& kernel);
+  // Of the ordinary convolution, with its kernel reversed, that equals a transposed one.
+  static SlidingWindow readTransposed(const Site& site, const Dims& kernel);
 
   [[nodiscard]] Dims resultShape(int64_t batch, int64_t channels) const;
   // The inputs under `result`, halo included, with its N and C. Padding is not part of it.

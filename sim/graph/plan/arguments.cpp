@@ -12,8 +12,8 @@ void applyIoFlags(const BuildFlags::Side& flags, const std::string& key, Argumen
   if (const auto precision = flags.precisions.find(key); precision != flags.precisions.end()) {
     const std::string& name = precision->second;
     const auto type = parseElementType(name);
-    if (!type) {
-      fail(isUnsimulatedType(name) ? Problem::NotSimulated : Problem::BadOption,
+    if (!type || (*type != argument.modelType && (isPacked(*type) || isPacked(argument.modelType)))) {
+      fail(type || isUnsimulatedType(name) ? Problem::NotSimulated : Problem::BadOption,
            "{} cannot have the precision {}.", toString(argument), name);
     }
     argument.type.element = *type;
@@ -34,6 +34,35 @@ bool isNamedIn(const std::vector<std::string>& list, const Argument& argument) {
     return name == argument.name || name == argument.friendlyName ||
            std::ranges::count(argument.tensorNames, name) > 0;
   });
+}
+
+// Whether it is a constant of zeros, perhaps converted or stretched.
+bool isZero(const Model& model, Source source) {
+  constexpr auto kKeepZeros =
+      std::to_array<std::string_view>({"Broadcast", "Convert", "ConvertLike", "Reshape", "Tile"});
+  while (std::ranges::count(kKeepZeros, model.nodes[source.node].type) > 0 &&
+         !model.nodes[source.node].inputs.empty())
+    source = model.nodes[source.node].inputs[0];
+  const Node& node = model.nodes[source.node];
+  return node.type == "Const" &&
+         std::ranges::all_of(node.data, [](std::byte each) { return each == std::byte{0}; });
+}
+
+Argument stateArgument(const Model& model, const State& state, bool isInput) {
+  const Node& reader = model.nodes[state.reader];
+  const TensorType& type = reader.outputs[0].type;
+  require(model.port(state.next).type == type, Problem::BadModel,
+          "The state '{}' is read as {}, but assigned {}.", state.id, toString(type),
+          toString(model.port(state.next).type));
+  const std::string name = (isInput ? "vpux_ie_read_value_" : "vpux_ie_assign_") + state.id;
+  return {.isInput = isInput,
+          .name = name,
+          .friendlyName = name,
+          .tensorNames = {name},
+          .type = type,
+          .modelType = type.element,
+          .dropsInitializer = isInput && !reader.inputs.empty() && !isZero(model, reader.inputs[0]),
+          .source = isInput ? Source{state.reader, 0} : state.next};
 }
 
 }  // namespace
@@ -62,10 +91,18 @@ std::vector<Argument> findArguments(const Model& model, const CompileOptions& op
   for (size_t i = 0; i < model.parameters.size(); ++i) {
     add(true, i, model.nodes[model.parameters[i]], {model.parameters[i], 0});
   }
+  const auto addStates = [&](bool isInput) {
+    for (const State& state : model.states) {
+      Argument& argument = arguments.emplace_back(stateArgument(model, state, isInput));
+      argument.acceptsStrides = isNamedIn(options.stridedArguments, argument);
+    }
+  };
+  addStates(true);
   for (size_t i = 0; i < model.results.size(); ++i) {
     const Node& result = model.nodes[model.results[i]];
     add(false, i, result, result.inputs[0]);
   }
+  addStates(false);
   return arguments;
 }
 

@@ -14,10 +14,11 @@ struct Argument {
   TensorType type;        // in the caller's memory
   ElementType modelType;  // differs only if the I/O build flags say so
   bool acceptsStrides = false;
-  Source source{};  // the Parameter's port, or the one that feeds the Result
+  bool dropsInitializer = false;  // of a state, and one that may not be zero
+  Source source{};                // the Parameter's port, or the one that feeds the Result
 };
 
-// The Parameters in the order of the XML, then the Results (rule A1).
+// The Parameters in the order of the XML, then the Results (rule A1). States follow each.
 std::vector<Argument> findArguments(const Model& model, const CompileOptions& options);
 
 // "Input 'x'".

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <optional>
 
 #include "sim/core/pages.h"
@@ -28,20 +29,28 @@ struct Tensor {
 // One op that has to run.
 struct Step {
   const Node* node;
-  std::shared_ptr<const Op> op;
+  std::shared_ptr<const Op> op;  // null while it waits to be delegated
   std::vector<TensorId> operands;
   TensorId result;
+  size_t output = 0;  // of the node
 };
 
 struct Dataflow {
   std::vector<Tensor> tensors;
   std::vector<Step> steps;          // producers first
   std::vector<TensorId> arguments;  // the tensor behind each argument of the graph
+  std::deque<Node> addedNodes;      // for steps that are no layer of the model
+  size_t delegatedLayers = 0;
+
+  TensorId add(const TensorType& type);
+  const Node* addNode(std::string name, std::string type, int opset = 0);
+  // Drops the steps and the constants that no argument needs.
+  void prune();
 };
 
-// Activations are kept as f32 whatever their declared width, since oneDNN and the vector loops want that.
+// Activations are kept as f32 whatever their declared width, since the vector loops want that.
 constexpr ElementType storageFor(ElementType declared) {
-  return isFloat(declared) ? ElementType::F32 : declared;
+  return isFloat(declared) ? ElementType::F32 : unpacked(declared);
 }
 
 }  // namespace zesim::sim

@@ -5,8 +5,8 @@
 
 namespace zesim::sim {
 
-// Makes and checks the op of every layer, computes those that depend on no input, and drops those that
-// no output needs. Throws Problem::NotSimulated, naming every op that zesim lacks.
-Dataflow foldConstants(const Model& model, const std::vector<Argument>& arguments);
+// Makes and checks the op of every layer that an output needs, and computes those that depend on no input.
+// A layer that zesim lacks gets steps without an op if it `delegates`, and else throws Problem::NotSimulated.
+Dataflow foldConstants(const Model& model, const std::vector<Argument>& arguments, bool delegates);
 
 }  // namespace zesim::sim

@@ -40,7 +40,7 @@ size_t axesAfterMerging(const Dims& first, const Dims& second) {
 class FrontEnd {
  public:
   FrontEnd(const Model& model, const Profile& profile)
-      : model_(model), profile_(profile), varies_(model.nodes.size()), needed_(model.nodes.size()) {
+      : model_(model), profile_(profile), varies_(model.nodes.size()) {
     for (const size_t i : model.order) {
       const Node& node = model.nodes[i];
       const bool readsVarying =
@@ -48,11 +48,6 @@ class FrontEnd {
       varies_[i] =
           node.type == "Parameter" || node.type == "ReadValue" || (readsVarying && node.type != "ShapeOf");
     }
-    std::for_each(model.order.rbegin(), model.order.rend(), [&](size_t i) {
-      if (!needed_[i] && !isAmong(model.nodes[i].type, {"Result", "Assign"})) return;
-      needed_[i] = true;
-      for (const Source& source : model.nodes[i].inputs) needed_[source.node] = true;
-    });
   }
 
   void check() const {
@@ -67,7 +62,7 @@ class FrontEnd {
                Problem::BadModel);
       }
       // Constant folding and the removal of dead layers come before the compiler.
-      if (varies_[i] && needed_[i]) checkOp(node);
+      if (varies_[i] && node.isNeeded) checkOp(node);
     }
   }
 
@@ -136,7 +131,6 @@ class FrontEnd {
   const Model& model_;
   const Profile& profile_;
   std::vector<bool> varies_;  // with the values of the inputs
-  std::vector<bool> needed_;  // by an output
 };
 
 }  // namespace
@@ -145,7 +139,8 @@ void checkFrontEnd(const Model& model, const Profile& profile) {
   FrontEnd(model, profile).check();
   for (const size_t i : model.order) {
     const Node& node = model.nodes[i];
-    atLayer(node, [&] { require(node.gap.empty(), Problem::NotSimulated, "{}", node.gap); });
+    atLayer(node,
+            [&] { require(node.gap.empty() || !node.isNeeded, Problem::NotSimulated, "{}", node.gap); });
   }
 }
 

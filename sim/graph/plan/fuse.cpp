@@ -32,6 +32,9 @@ class Fuser {
       } else {
         stages_[host] = stageAsTail(step);
       }
+      if (const size_t scores = step.node->type == "SoftMax" ? producers_[step.operands[0]] : kNone;
+          scores != kNone)
+        fusions_[scores].addsMask = fusions_[scores].steps[0]->node->type == "Add";
       fusions_[host].steps.push_back(&step);
       producers_[step.result] = host;
     }
@@ -41,14 +44,16 @@ class Fuser {
  private:
   // Activation means that nothing more can join.
   static Stage stageAsHead(std::string_view type) {
-    if (type == "Convolution" || type == "MatMul") return Stage::Sum;
+    if (type.find("Convolution") != std::string_view::npos || type == "MatMul") return Stage::Sum;
     return type == "Add" ? Stage::Bias : Stage::Activation;
   }
 
   // Sum means that the step cannot join another.
   [[nodiscard]] Stage stageAsTail(const Step& step) const {
     const std::string& type = step.node->type;
-    if (type == "ReLU") return Stage::Activation;
+    if (!step.op->traits().notModelled.empty()) return Stage::Sum;
+    if (type == "ReLU" || (type == "Clamp" && step.node->attributes.real("min") == 0))
+      return Stage::Activation;
     const bool perChannel = std::ranges::any_of(step.operands, [&](TensorId id) {
       const Tensor& tensor = flow_.tensors[id];
       return tensor.constant &&
@@ -72,12 +77,18 @@ class Fuser {
 
   [[nodiscard]] bool isHigherPrecision(const Step& step) const {
     const auto listed = [&](std::string_view name) { return std::ranges::count(higherPrecision_, name) > 0; };
-    const auto isMean = [&](TensorId id) {
-      return producers_[id] != kNone && fusions_[producers_[id]].steps.back()->node->type == "ReduceMean";
+    const auto follows = [&](std::string_view type) {
+      return std::ranges::any_of(step.operands, [&](TensorId id) {
+        return producers_[id] != kNone && fusions_[producers_[id]].steps.back()->node->type == type;
+      });
     };
+    // The DPU scales an integer sum before it narrows it.
+    if (step.node->type == "Convert" && follows("MatMul") &&
+        !isFloat(flow_.tensors[step.operands[0]].type.element))
+      return true;
     // "Add_RMSNorm" stands for the addition of epsilon to a mean of squares.
     return listed(step.node->type) ||
-           (step.node->type == "Add" && listed("Add_RMSNorm") && std::ranges::any_of(step.operands, isMean));
+           (step.node->type == "Add" && listed("Add_RMSNorm") && follows("ReduceMean"));
   }
 
   const Dataflow& flow_;

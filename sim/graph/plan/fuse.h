@@ -9,6 +9,7 @@ namespace zesim::sim {
 struct Fusion {
   std::vector<const Step*> steps;
   bool higherPrecision = false;
+  bool addsMask = false;  // it is an addition before a softmax
 };
 
 // In an order that they can run in. `higherPrecision` holds the op types that are not rounded to fp16.

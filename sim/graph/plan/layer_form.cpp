@@ -36,7 +36,10 @@ class Classifier {
     form_.axes = usualAxes();
     if (shape_.size() > 4) return skip("the compiler first rewrites tensors of more than 4 dimensions");
     if (shape_.product() > kLargestModelled) return skip("the result is too large");
+    if (!head_.op->traits().notModelled.empty()) return skip(std::string(head_.op->traits().notModelled));
+    if (type == "GroupConvolution" && operand(1).shape[0] == 1) return skip("it has one group");
     if (type == "Convolution") return convolution();
+    if (type == "GroupConvolution" || type == "AvgPool") return pooling();
     if (type == "MatMul") return matmul();
     if (type == "DepthToSpace") return depthToSpace();
     if (type == "Transpose")
@@ -48,7 +51,8 @@ class Classifier {
       if (type != "Multiply" && operand(0).shape == operand(1).shape) return dpuElementwise();
       if (isPerChannel(operand(0)) || isPerChannel(operand(1))) return depthwise();
     }
-    if (type != "Concat" && (form_.engine == Engine::Dma || form_.engine == Engine::Decomposed)) {
+    if (type != "Concat" && type != "FakeQuantize" &&
+        (form_.engine == Engine::Dma || form_.engine == Engine::Decomposed)) {
       form_.engine = Engine::Dma;
       return finish(Family::Transfer, {}, {});
     }

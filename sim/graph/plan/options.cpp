@@ -102,6 +102,13 @@ CompileOptions CompileOptions::parse(std::string_view buildFlags, const Profile&
           .profiling = flags.option("PERF_COUNT") == "YES"};
 }
 
+CompileOptions CompileOptions::parse(std::string_view buildFlags, const Settings& settings) {
+  CompileOptions options = parse(buildFlags, settings.profile, settings.tiles);
+  options.delegates = settings.delegate;
+  options.roundsToHalf = settings.roundsToHalf;
+  return options;
+}
+
 std::vector<std::string_view> listedOptions(const Profile& profile) {
   std::vector<std::string_view> options(kOptions.begin(), kOptions.end());
   if (!profile.compilesStrides()) std::erase(options, kStrides);

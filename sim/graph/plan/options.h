@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/profile.h"
+#include "sim/core/settings.h"
 #include "sim/graph/ir/build_flags.h"
 
 namespace zesim::sim {
@@ -16,9 +16,13 @@ struct CompileOptions {
   std::vector<std::string> stridedArguments;
   std::vector<std::string> higherPrecision;  // op types that are not rounded to fp16
   bool profiling = false;
+  // These two are zesim's own settings, and no part of a native binary.
+  bool delegates = true;
+  bool roundsToHalf = true;
 
   // `tiles` is the user's default for NPU_TILES, or 0. Throws Problem::BadOption.
   static CompileOptions parse(std::string_view buildFlags, const Profile& profile, int tiles = 0);
+  static CompileOptions parse(std::string_view buildFlags, const Settings& settings);
 };
 
 // The compiler's options, as pfnCompilerGetSupportedOptions lists them.

@@ -9,7 +9,7 @@ namespace {
 
 class Placer {
  public:
-  Placer(const Dataflow& flow, std::vector<Argument> arguments) : flow_(flow) {
+  Placer(const Dataflow& flow, std::vector<Argument> arguments, bool rounds) : flow_(flow), rounds_(rounds) {
     plan_.arguments = std::move(arguments);
   }
 
@@ -48,14 +48,15 @@ class Placer {
 
   void addInput(size_t index) {
     const Argument& argument = plan_.arguments[index];
-    const auto& [type, shape] = argument.type;
+    const auto& [type, shape] = argument.type.stored();
     ValueId value = add({Value::Home::Argument, index, type, shape, Dims::iota(shape.size())});
-    if (type != argument.modelType) value = addCopy(value, argument.modelType, isFloat(argument.modelType));
+    if (argument.type.element != argument.modelType)
+      value = addCopy(value, argument.modelType, rounds_ && isFloat(argument.modelType));
     values_[{flow_.arguments[index], true}] = value;
   }
 
   void addOutput(size_t index) {
-    ValueId value = valueOf(flow_.arguments[index], false);
+    ValueId value = valueOf(flow_.arguments[index], !rounds_);
     // Outputs may share memory with inputs, so every input is read before any output is written.
     if (plan_.values[value].home == Value::Home::Argument)
       value = addCopy(value, plan_.values[value].type, false);
@@ -110,10 +111,13 @@ class Placer {
 
   void addFusion(const Fusion& fusion) {
     const TensorType& type = flow_.tensors[fusion.steps.back()->result].type;
-    Layer layer{};
+    const bool precise = fusion.higherPrecision || !rounds_;
+    Layer layer{.addsMask = fusion.addsMask};
     for (const Step* step : fusion.steps) {
       Layer::Stage& stage = layer.stages.emplace_back(Layer::Stage{*step->node, step->op});
-      for (const TensorId id : step->operands) stage.operands.push_back(valueOf(id, fusion.higherPrecision));
+      for (const TensorId id : step->operands)
+        stage.operands.push_back(
+            valueOf(id, precise || stage.operands.size() >= step->op->traits().firstParameter));
       if (layer.stages.size() == 1) {
         if (const auto alias = findAlias(stage, type.shape)) {
           values_[{step->result, true}] = *alias;
@@ -123,12 +127,12 @@ class Placer {
       }
       values_[{step->result, true}] = layer.result;
     }
-    layer.rounds = isFloat(type.element) && !fusion.higherPrecision &&
-                   layer.head().op->traits().kind == Op::Kind::Computes;
+    layer.rounds = isFloat(type.element) && !precise && layer.head().op->traits().kind == Op::Kind::Computes;
     plan_.layers.push_back(std::move(layer));
   }
 
   const Dataflow& flow_;
+  bool rounds_;
   Plan plan_;
   // By tensor, and by whether its reader is precise.
   std::map<std::pair<TensorId, bool>, ValueId> values_;
@@ -136,8 +140,9 @@ class Placer {
 
 }  // namespace
 
-Plan place(const Dataflow& flow, const std::vector<Fusion>& fusions, std::vector<Argument> arguments) {
-  return Placer(flow, std::move(arguments)).place(fusions);
+Plan place(const Dataflow& flow, const std::vector<Fusion>& fusions, std::vector<Argument> arguments,
+           bool rounds) {
+  return Placer(flow, std::move(arguments), rounds).place(fusions);
 }
 
 }  // namespace zesim::sim

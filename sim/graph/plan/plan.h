@@ -54,6 +54,7 @@ struct Layer {
   std::vector<Stage> stages;
   ValueId result;
   bool rounds;
+  bool addsMask = false;  // so it overflows on purpose
   Engine engine = Engine::Unknown;
   Strategy strategy = Strategy::None;
   std::string notModelled;  // if not empty, why the pieces are zesim's own idea and not the compiler's
@@ -83,6 +84,7 @@ struct Plan {
   std::vector<ValueId> outputs;  // what is copied into each output argument at the end
   Profile profile{};
   int clusters = 1;
+  size_t delegatedLayers = 0;          // of the model
   std::vector<RefusedLayer> refusals;  // a plan that has any cannot run
 };
 

@@ -1,5 +1,7 @@
 #include "sim/graph/plan/planner.h"
 
+#include "sim/graph/plan/delegation.h"
+#include "sim/graph/plan/dequantize.h"
 #include "sim/graph/plan/fold.h"
 #include "sim/graph/plan/front_end.h"
 #include "sim/graph/plan/place.h"
@@ -10,8 +12,13 @@ namespace zesim::sim {
 Plan makePlan(const Model& model, const CompileOptions& options) {
   checkFrontEnd(model, options.profile);
   std::vector<Argument> arguments = findArguments(model, options);
-  const Dataflow flow = foldConstants(model, arguments);
-  Plan plan = place(flow, fuse(flow, options.higherPrecision), std::move(arguments));
+  Dataflow flow = foldConstants(model, arguments, options.delegates);
+  fuseDequantization(flow);
+  flow.prune();
+  delegate(flow, model);
+  flow.prune();
+  Plan plan = place(flow, fuse(flow, options.higherPrecision), std::move(arguments), options.roundsToHalf);
+  plan.delegatedLayers = flow.delegatedLayers;
   tile(plan, options.profile, options.clusters);
   return plan;
 }

@@ -4,7 +4,7 @@
 
 namespace zesim::sim {
 
-// Folds, fuses, places and tiles. The plan needs the model's weights, but not the model.
+// Folds, delegates, fuses, places and tiles. The plan needs the model's weights, but not the model.
 // It may hold refusals.
 Plan makePlan(const Model& model, const CompileOptions& options);
 

@@ -85,6 +85,8 @@ int64_t Splitter::operandElements(size_t operand, const Piece& piece) const {
     if (isWeights) {
       shape[0] = roundUp(shape[0], form_.channelAlignment);
       shape[1] = roundUp(shape[1], form_.inputChannelAlignment);
+    } else if (operand == 1 && layer_.head().op->sliding() != nullptr) {
+      shape[0] = roundUp(shape[0], form_.channelAlignment);
     } else if (const auto channels = form_.axes.channels;
                channels && shape.size() >= segment.result.shape.size()) {
       shape[*channels] = roundUp(shape[*channels], form_.inputChannelAlignment);

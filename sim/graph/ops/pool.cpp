@@ -8,11 +8,11 @@
 namespace zesim::sim {
 namespace {
 
-// What both outputs share: a walk over the kernel's positions.
+// What all share: a walk over the kernel's positions.
 class Pool : public Op {
  public:
-  explicit Pool(const SlidingWindow& sliding)
-      : Op({.kind = Kind::Moves, .order = Order::ChannelsLast, .effort = sliding.kernel.product()}),
+  explicit Pool(const SlidingWindow& sliding, Kind kind = Kind::Moves)
+      : Op({.kind = kind, .order = Order::ChannelsLast, .effort = sliding.kernel.product()}),
         sliding_(sliding) {}
 
   [[nodiscard]] const SlidingWindow* sliding() const override { return &sliding_; }
@@ -74,9 +74,54 @@ class MaxPool final : public Pool {
     fill(result.view, std::numeric_limits<float>::lowest());
     forEachTap(operands[0], result.box(), [&](const Box& outputs, const View& inputs, const Dims& /*first*/) {
       const View peaks = result.view.crop(outputs);
-      applyElementwise(maximum, peaks, inputs, peaks);
+      applyElementwise(maximum, std::array{peaks, inputs}, peaks);
     });
   }
+};
+
+class AvgPool final : public Pool {
+ public:
+  // What a sum is divided by: the taps on the input, those on its padding too, or all.
+  enum class Counts { Input, Padding, Kernel };
+
+  AvgPool(const SlidingWindow& sliding, Counts counts) : Pool(sliding, Kind::Computes), counts_(counts) {}
+
+  void compute(std::span<const Window> operands, const Window& result) const override {
+    const Dims order = withAxesLast(result.view.rank(), {1});
+    const Scratch memory(result.view.elements() * sizeof(float));
+    const View all{memory.data(), ElementType::F32, result.view.shape,
+                   denseStrides(result.view.shape, order)};
+    fill(all, 0);
+    const ElementwiseOp& add = findElementwise("Add");
+    forEachTap(operands[0], result.box(), [&](const Box& outputs, const View& inputs, const Dims& /*first*/) {
+      applyElementwise(add, std::array{all.crop(outputs), inputs}, all.crop(outputs));
+    });
+    const Dims plane = all.shape.from(2);
+    std::vector<float> counts;
+    forEachIndex(plane, [&](const Dims& index) {
+      int64_t count = 1;
+      for (size_t i = 0; i < index.size(); ++i) count *= tapsAt(i, result.origin[i + 2] + index[i]);
+      counts.push_back(static_cast<float>(std::max<int64_t>(count, 1)));
+    });
+    applyElementwise(
+        findElementwise("Divide"),
+        std::array{all, View::dense(counts.data(), ElementType::F32, plane).broadcast(all.shape)},
+        result.view);
+  }
+
+ private:
+  [[nodiscard]] int64_t tapsAt(size_t axis, int64_t output) const {
+    const SlidingWindow& s = *sliding();
+    if (counts_ == Counts::Kernel) return s.kernel[axis];
+    const int64_t start = output * s.strides[axis] - s.padsBefore[axis];
+    const auto tapsBefore = [&](int64_t position) {
+      return std::clamp<int64_t>(ceilDiv(position - start, s.dilations[axis]), 0, s.kernel[axis]);
+    };
+    return counts_ == Counts::Padding ? tapsBefore(s.input[axis] + s.padsAfter[axis])
+                                      : tapsBefore(s.input[axis]) - tapsBefore(0);
+  }
+
+  Counts counts_;
 };
 
 // The position of each window's first maximum, counted in the input flattened from `axis` on.
@@ -121,18 +166,34 @@ class MaxPoolIndices final : public Pool {
 OpPointer makeMaxPool(const Site& site) {
   site.expectPorts(1, 1, site.node().opset == 1 ? 1 : 2);
   const TensorType& data = site.input(0);
-  require(data.element != ElementType::U64 && data.element != ElementType::Boolean, Problem::NotSimulated,
-          "zesim does not pool {}.", nameOf(data.element));
+  site.expectNumber(0);
+  require(data.element != ElementType::Boolean, Problem::NotSimulated, "zesim does not pool booleans.");
   const SlidingWindow sliding = SlidingWindow::read(site, site.attributes().integers("kernel"));
   const Dims shape = sliding.resultShape(data.shape[0], data.shape[1]);
   if (site.output() == 0) {
     site.expectResult({data.element, shape});
     return std::make_unique<MaxPool>(sliding);
   }
-  const bool narrow = site.attributes().choice("index_element_type", {"i64", "i32"}) == "i32";
-  site.expectResult({narrow ? ElementType::I32 : ElementType::I64, shape});
+  site.expectResult({site.indexType("index_element_type"), shape});
   return std::make_unique<MaxPoolIndices>(sliding, data.shape,
                                           checkedAxis(site.attributes().integer("axis", 0), data.rank()));
+}
+
+OpPointer makeAvgPool(const Site& site) {
+  site.expectPorts(1, 1);
+  site.expectFloat(0);
+  const TensorType& data = site.input(0);
+  const SlidingWindow sliding = SlidingWindow::read(site, site.attributes().integers("kernel"));
+  site.expectResult({data.element, sliding.resultShape(data.shape[0], data.shape[1])});
+  // A last window may reach beyond the padding. Only this version, in OpenVINO, leaves that part out as
+  // PyTorch does.
+  const bool isTorch =
+      site.node().opset == 14 &&
+      site.attributes().choice("rounding_type", {"floor", "ceil", "ceil_torch"}) == "ceil_torch";
+  using enum AvgPool::Counts;
+  return std::make_unique<AvgPool>(sliding, site.attributes().flag("exclude-pad") ? Input
+                                            : isTorch                             ? Padding
+                                                                                  : Kernel);
 }
 
 }  // namespace zesim::sim

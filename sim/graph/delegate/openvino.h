@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+
+#include "sim/core/view.h"
+#include "sim/graph/ir/excerpt.h"
+
+namespace zesim::sim {
+
+// An excerpt that OpenVINO's CPU plugin has compiled. That OpenVINO is opened at run time: the one that
+// ZESIM_OPENVINO names, or else the one in the process.
+class CpuModel {
+ public:
+  // Throws Problem::NotSimulated. The excerpt must outlive this.
+  explicit CpuModel(const Excerpt& excerpt);
+
+  // One run at a time. The views have any strides, and floats of any width.
+  void run(std::span<const View> inputs, std::span<const View> outputs) const;
+
+ private:
+  using Handle = std::shared_ptr<void>;
+
+  const Excerpt& excerpt_;
+  Handle weights_;
+  Handle compiled_;
+  Handle request_;
+};
+
+}  // namespace zesim::sim

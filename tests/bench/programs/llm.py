@@ -1,0 +1,10 @@
+"""llm.py FOLDER DEVICE: prints the milliseconds for each token after the first, and the peak memory in MB."""
+
+import resource
+import sys
+
+import openvino_genai as genai
+
+pipeline = genai.LLMPipeline(*sys.argv[1:])
+result = pipeline.generate(["Tell me a story."], max_new_tokens=64, do_sample=False, ignore_eos=True)
+print([result.perf_metrics.get_tpot().mean, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024])

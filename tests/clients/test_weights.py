@@ -1,0 +1,113 @@
+"""Narrow types, and weights that arrive as arguments, against numpy. Runs under `zesim run`."""
+
+import itertools
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+import pytest
+
+from networks import on_cpu
+
+RANDOM = np.random.default_rng(0)
+CODES = {"i4": (-8, 8), "u4": (0, 16), "i8": (-128, 128), "u8": (0, 256)}
+
+
+def bytes_of(tensor):
+    return tensor.data.reshape(-1).view(np.uint8)
+
+
+def tensor_of(kind, codes):
+    tensor = ov.Tensor(getattr(ov.Type, kind), codes.shape)
+    flat = codes.astype(np.uint8).ravel()
+    if kind.endswith("4"):
+        flat = np.append(flat, np.uint8(0)) & 15
+        flat = flat[:-1:2] | flat[1::2] << 4
+    bytes_of(tensor)[:] = flat
+    return tensor
+
+
+def run(compiled, *tensors):
+    request = compiled.create_infer_request()
+    for i, tensor in enumerate(tensors):
+        request.set_input_tensor(i, tensor if isinstance(tensor, ov.Tensor) else ov.Tensor(tensor))
+    request.start_async()
+    request.wait()
+    return request
+
+
+@pytest.mark.parametrize(
+    ("kind", "shape", "rows", "has_zeros"),
+    list(itertools.product(CODES, [(37, 64), (8, 22), (5, 7), (18, 3, 10)], [1, 11], [False, True])),
+)
+def test_a_product_dequantises_its_weights(core, kind, shape, rows, has_zeros):
+    each = (*shape[:-1], 1)
+    codes, zeros = RANDOM.integers(*CODES[kind], shape), RANDOM.integers(*CODES[kind], each) * has_zeros
+    scales = 2.0 ** -RANDOM.integers(3, 7, each)
+    x = RANDOM.normal(size=(1, rows, np.prod(shape[1:]))).astype(np.float16)
+    tensors = [
+        ov.Tensor(x),
+        tensor_of(kind, codes),
+        tensor_of(kind, zeros),
+        ov.Tensor(scales.astype(np.float16)),
+    ]
+    inputs = [ops.parameter(tensor.shape, tensor.element_type) for tensor in tensors]
+    weights = ops.convert(inputs[1], np.float16)
+    if has_zeros:
+        weights = ops.subtract(weights, ops.convert(inputs[2], np.float16))
+    weights = ops.convert(
+        ops.reshape(ops.multiply(weights, inputs[3]), np.array([shape[0], -1]), False), np.float32
+    )
+    model = ov.Model([ops.matmul(ops.convert(inputs[0], np.float32), weights, False, True)], inputs)
+    request = run(core.compile_model(model, "NPU", {"PERF_COUNT": True}), *tensors)
+    expected = x.astype(float) @ ((codes - zeros) * scales).reshape(shape[0], -1).T
+    np.testing.assert_allclose(request.get_output_tensor().data, expected, rtol=2**-11, atol=1e-4)
+    # Rows of half a byte cannot be read where they lie.
+    is_fused = shape[-1] % 2 == 0 or not kind.endswith("4")
+    assert ("Multiply" not in [layer.node_type for layer in request.profiling_info]) == is_fused
+
+
+@pytest.mark.parametrize("kind", ["i4", "u4", "nf4"])
+@pytest.mark.parametrize("shape", [(3, 5), (4, 70)])
+def test_nibbles_are_moved_and_converted(core, kind, shape):
+    codes = RANDOM.integers(0, 16, shape)
+    tensor = tensor_of(kind, codes)
+    x = ops.parameter(shape, tensor.element_type)
+    widened = ov.Model(
+        [ops.add(ops.convert(x, np.float32), ops.convert(ops.constant(tensor), np.float32))], [x]
+    )
+    actual, expected = (
+        run(compiled, tensor).get_output_tensor().data.copy()
+        for compiled in (core.compile_model(widened, "NPU"), on_cpu(core, widened))
+    )
+    np.testing.assert_allclose(actual, expected, rtol=2**-11)
+    turned = core.compile_model(ov.Model([ops.transpose(x, np.array([1, 0]))], [x]), "NPU")
+    np.testing.assert_array_equal(
+        bytes_of(run(turned, tensor).get_output_tensor()), bytes_of(tensor_of(kind, codes.T))
+    )
+
+
+@pytest.mark.parametrize("kind", ["i4", "u4", "nf4", "bf16"])
+def test_converting_to_a_narrow_type_loses_the_bits_that_the_cpu_does(core, kind):
+    values = (
+        RANDOM.uniform(*{"nf4": (-1, 1), "i4": (-7, 7)}.get(kind, (0, 15)), 64)
+        .astype(np.float16)
+        .astype(np.float32)
+    )
+    x = ops.parameter([64], np.float32)
+    model = ov.Model([ops.convert(x, getattr(ov.Type, kind))], [x])
+    actual, expected = (
+        bytes_of(run(compiled, values).get_output_tensor()).copy()
+        for compiled in (core.compile_model(model, "NPU"), on_cpu(core, model))
+    )
+    np.testing.assert_array_equal(actual, expected)
+
+
+def test_bf16_is_read_and_written(core):
+    values = np.arange(-20, 20, dtype=np.float32) / 4
+    tensor = ov.Tensor(ov.Type.bf16, [40])
+    bytes_of(tensor).view(np.uint16)[:] = values.view(np.uint32) >> 16
+    x = ops.parameter([40], ov.Type.bf16)
+    model = ov.Model([ops.add(x, ops.constant(tensor))], [x])
+    bits = bytes_of(run(core.compile_model(model, "NPU"), tensor).get_output_tensor()).view(np.uint16)
+    np.testing.assert_array_equal((bits.astype(np.uint32) << 16).view(np.float32), 2 * values)
