@@ -18,16 +18,13 @@ Dims Dims::iota(size_t count) {
   return dims;
 }
 
-void Dims::append(int64_t value) {
-  require(size_ < kMaxRank, Problem::NotSimulated, "zesim holds tensors of at most {} dimensions.", kMaxRank);
-  values_[size_++] = value;
+void Dims::refuseMore() {
+  fail(Problem::NotSimulated, "zesim holds tensors of at most {} dimensions.", kMaxRank);
 }
 
 void Dims::append(const Dims& values) {
   for (const int64_t value : values) append(value);
 }
-
-int64_t Dims::product() const { return std::accumulate(begin(), end(), int64_t{1}, std::multiplies<>()); }
 
 Dims Dims::pick(const Dims& order) const {
   Dims picked;

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <numeric>
 #include <string>
 
 namespace zesim::sim {
@@ -27,7 +28,10 @@ class Dims {
   static Dims iota(size_t count);
 
   // Throws "not simulated" beyond kMaxRank.
-  void append(int64_t value);
+  void append(int64_t value) {
+    if (size_ == kMaxRank) refuseMore();
+    values_[size_++] = value;
+  }
   void append(const Dims& values);
 
   [[nodiscard]] size_t size() const { return size_; }
@@ -40,7 +44,9 @@ class Dims {
   [[nodiscard]] const int64_t* begin() const { return values_.data(); }
   [[nodiscard]] const int64_t* end() const { return values_.data() + size_; }
 
-  [[nodiscard]] int64_t product() const;
+  [[nodiscard]] int64_t product() const {
+    return std::accumulate(begin(), end(), int64_t{1}, std::multiplies<>());
+  }
   [[nodiscard]] bool contains(int64_t value) const { return std::find(begin(), end(), value) != end(); }
   // The entries from `first` up to, not including, `last`.
   [[nodiscard]] Dims slice(size_t first, size_t last) const { return {begin() + first, begin() + last}; }
@@ -54,6 +60,8 @@ class Dims {
   auto operator<=>(const Dims&) const = default;
 
  private:
+  [[noreturn]] static void refuseMore();
+
   std::array<int64_t, kMaxRank> values_{};
   size_t size_ = 0;
 };

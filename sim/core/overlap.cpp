@@ -64,12 +64,14 @@ bool overlapsItself(const View& view) {
   return collides;
 }
 
+bool spansMeet(const View& first, const View& second) {
+  return first.elements() > 0 && second.elements() > 0 && first.data < endOf(second) &&
+         second.data < endOf(first);
+}
+
 bool shareBytes(const View& first, const View& second) {
-  if (first.elements() == 0 || second.elements() == 0) return false;
-  const std::byte* start = std::max(first.data, second.data);
-  const std::byte* end = std::min(endOf(first), endOf(second));
-  if (start >= end) return false;
-  ByteMarks used(start, end);
+  if (!spansMeet(first, second)) return false;
+  ByteMarks used(std::max(first.data, second.data), std::min(endOf(first), endOf(second)));
   bool shared = false;
   forEachRun(first, [&](const std::byte* run, int64_t bytes) { used.mark(run, bytes); });
   forEachRun(second,

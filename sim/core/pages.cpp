@@ -26,7 +26,12 @@ std::shared_ptr<std::byte> allocatePages(size_t bytes) {
 }
 
 std::shared_ptr<std::byte> allocateBytes(size_t bytes) {
-  if (bytes >= 16 * kPageSize) return allocatePages(bytes);
+  if (bytes >= 16 * kPageSize) {
+    auto pages = allocatePages(bytes);
+    // All of it is going to be touched, and large pages make that much quicker.
+    madvise(pages.get(), bytes, MADV_HUGEPAGE);
+    return pages;
+  }
   static constexpr std::align_val_t kAlignment{64};
   void* memory = std::memset(operator new(bytes, kAlignment), 0, bytes);
   return {static_cast<std::byte*>(memory), [](std::byte* start) { operator delete(start, kAlignment); }};

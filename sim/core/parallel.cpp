@@ -1,6 +1,11 @@
 #include "sim/core/parallel.h"
 
+#include <sched.h>
 #include <unistd.h>
+
+#include <algorithm>
+
+#include "sim/core/settings.h"
 
 #ifdef ZESIM_PLAIN_THREADS
 #include <future>
@@ -29,7 +34,7 @@ void spread(size_t count, const std::function<void(size_t)>& task) {
 void spread(size_t count, const std::function<void(size_t)>& task) {
   // An arena of our own leaves the host's settings alone, and keeps its tasks off a thread that
   // waits for ours. It is never destroyed, since calls may come from exit handlers.
-  static auto& arena = *new tbb::task_arena;
+  static auto& arena = *new tbb::task_arena(static_cast<int>(threadCount()));
   arena.execute([&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); });
 }
 #endif
@@ -42,8 +47,17 @@ bool ownsThePool() {
 
 }  // namespace
 
+size_t threadCount() {
+  static const size_t count = [] {
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+    return std::min(cores, parseThreads(SettingTexts::fromEnvironment().threads));
+  }();
+  return count;
+}
+
 void parallelFor(size_t count, const std::function<void(size_t)>& task) {
-  if (count > 1 && ownsThePool()) return spread(count, task);
+  if (count > 1 && threadCount() > 1 && ownsThePool()) return spread(count, task);
   for (size_t i = 0; i < count; ++i) task(i);
 }
 

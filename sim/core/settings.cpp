@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cstdlib>
 
 #include "sim/core/error.h"
@@ -23,6 +24,7 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string Set
     {"ZESIM_MEMORY", &SettingTexts::memory},
     {"ZESIM_KERNEL_ROUNDS", &SettingTexts::kernelRounds},
     {"ZESIM_PRECISION", &SettingTexts::precision},
+    {"ZESIM_THREADS", &SettingTexts::threads},
     {"ZESIM_VIEW", &SettingTexts::views},
     {"ZESIM_FAULT", &SettingTexts::faults},
     {"ZESIM_ALLOW", &SettingTexts::allow},
@@ -96,6 +98,12 @@ Rule parseRule(std::string_view id) {
   return findRule(findName("rule", id, ids))->rule;
 }
 
+int parseThreads(std::string_view text) {
+  const int threads = trim(text).empty() ? INT_MAX : parseNumber<int>(text).value_or(0);
+  require(threads > 0, Problem::BadSetting, "--threads cannot be '{}'. Give a whole number above 0.", text);
+  return threads;
+}
+
 SettingTexts SettingTexts::fromEnvironment() {
   SettingTexts texts;
   for (const auto& [name, field] : kVariables) {
@@ -126,6 +134,7 @@ Settings Settings::parse(const SettingTexts& texts) {
   require(npus.size() <= 1 && (isNone || std::ranges::count(npus, "none") == 0), Problem::BadSetting,
           "--device cannot be '{}'. A comma joins one NPU and gpu.", texts.device);
   if (isNone) npus.clear();
+  parseThreads(texts.threads);
   std::vector<Rule> allowed;
   std::ranges::transform(split(texts.allow, ','), std::back_inserter(allowed), parseRule);
   const Profile profile =

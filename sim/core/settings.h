@@ -25,6 +25,7 @@ struct SettingTexts {
   std::string memory;
   std::string kernelRounds;
   std::string precision;
+  std::string threads;
   std::string views;  // these three are lists, with commas
   std::string faults;
   std::string allow;
@@ -44,6 +45,8 @@ std::string_view parseChoice(std::string_view option, std::string_view text,
 std::string_view findName(std::string_view what, std::string_view text,
                           std::span<const std::string_view> names);
 Rule parseRule(std::string_view id);
+// The most threads to use.
+int parseThreads(std::string_view text);
 
 struct Settings {
   Profile profile;

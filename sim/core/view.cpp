@@ -12,12 +12,6 @@ Dims denseStrides(const Dims& shape, const Dims& order) {
   return strides;
 }
 
-std::byte* View::at(const Dims& index) const {
-  int64_t offset = 0;
-  for (size_t axis = 0; axis < index.size(); ++axis) offset += index[axis] * strides[axis];
-  return data + offset * sizeOf(type);
-}
-
 bool View::isDense(const Dims& order) const {
   const Dims expected = denseStrides(shape, order);
   for (size_t axis = 0; axis < rank(); ++axis) {

@@ -29,7 +29,9 @@ struct View {
     return reinterpret_cast<T*>(data);
   }
   // `index` may leave out trailing axes.
-  [[nodiscard]] std::byte* at(const Dims& index) const;
+  [[nodiscard]] std::byte* at(const Dims& index) const {
+    return data + std::inner_product(index.begin(), index.end(), strides.begin(), int64_t{0}) * sizeOf(type);
+  }
 
   // The strides of axes of length 1 do not count: they never move the address.
   [[nodiscard]] bool isDense(const Dims& order) const;

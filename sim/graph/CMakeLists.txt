@@ -24,9 +24,9 @@ add_library(zesim_graph_plan STATIC
   plan/arguments.cpp plan/dataflow.cpp plan/delegation.cpp plan/depth_to_space_search.cpp
   plan/dequantize.cpp plan/distribution.cpp plan/fold.cpp plan/front_end.cpp plan/fuse.cpp
   plan/layer_form.cpp plan/options.cpp plan/place.cpp plan/plan.cpp plan/planner.cpp plan/refusal.cpp
-  plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
+  plan/shared_heads.cpp plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
 target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_delegate)
 
 add_library(zesim_graph_exec STATIC
-  exec/program.cpp exec/workspace.cpp)
+  exec/finish.cpp exec/program.cpp exec/workspace.cpp)
 target_link_libraries(zesim_graph_exec PUBLIC zesim_graph_plan)

@@ -1,4 +1,9 @@
-// Strided binding beside copy-then-run, and the runtime beside raw calls.
+// Strided binding beside memcpy and beside copy-then-run, and the runtime beside raw calls.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "tests/bench/must.h"
 #include "tests/bench/pair.h"
 #include "zesim/abi/graph.h"
 #include "zesim/c4.h"
@@ -26,10 +31,47 @@ void stridedBesideStaged(benchmark::State& state, bool isC4) {
   for (const Argument& argument : strided.arguments())
     bindings.push_back({argument.name, argument.name == "x" ? x : npu.allocate(f16, argument.shape).view()});
   compare(
-      state, [&] { strided.submit(bindings).wait(); }, [&] { staged.submit(bindings).wait(); });
+      state,
+      fmt::format("{} on a slice of 4,096 rows, bound with strides|copy, then run",
+                  isC4 ? "C4 graph" : "ReLU"),
+      [&] { strided.submit(bindings).wait(); }, [&] { staged.submit(bindings).wait(); });
 }
 BENCHMARK_CAPTURE(stridedBesideStaged, relu, false)->Arg(4096)->UseRealTime()->MinTime(2);
 BENCHMARK_CAPTURE(stridedBesideStaged, c4, true)->Arg(4096)->UseRealTime()->MinTime(2);
+
+enum class Copy { Gather, Scatter, Transposed };
+
+// A whole job, of a graph that hands its input on.
+void copyBesideMemcpy(benchmark::State& state, Copy kind) {
+  const Device npu = Device::open(Kind::Npu);
+  const int64_t width = state.range(0);
+  const Shape shape = {2048 * 2048 / width, width};
+  const auto filled = [&](int64_t pitch) {
+    const View all = npu.allocate(f16, {shape[0], pitch}).view();
+    all.fill(1);
+    return all.slice(1, 0, width);
+  };
+  const View x = kind == Copy::Transposed ? filled(width).transpose()
+                                          : filled(kind == Copy::Gather ? width * 5 / 4 : width);
+  const View y = filled(kind == Copy::Scatter ? width * 5 / 4 : width);
+  const View from = filled(width);
+  const View to = filled(width);
+  ModelBuilder ir;
+  ir.output("y", ir.input("x", f16, shape));
+  const Graph graph = npu.compile(ir.build(), {.strided = {"x", "y"}});
+  const std::vector<Binding> bindings = {{graph.arguments()[0].name, x}, {graph.arguments()[1].name, y}};
+  const std::string work = kind == Copy::Transposed
+                               ? "transposed view, 2048x2048 f16"
+                               : fmt::format("strided {}, 8 MB in rows of {} bytes",
+                                             kind == Copy::Gather ? "gather" : "scatter", 2 * width);
+  compare(
+      state, work + "|memcpy", [&] { graph.submit(bindings).wait(); },
+      [&] { std::memcpy(to.data(), from.data(), 2 * from.elements()); });
+  state.counters["goal"] = kind == Copy::Transposed ? 4 : 1.25;
+}
+BENCHMARK_CAPTURE(copyBesideMemcpy, gather, Copy::Gather)->Arg(128)->Arg(2048)->UseRealTime();
+BENCHMARK_CAPTURE(copyBesideMemcpy, scatter, Copy::Scatter)->Arg(128)->Arg(2048)->UseRealTime();
+BENCHMARK_CAPTURE(copyBesideMemcpy, transposed, Copy::Transposed)->Arg(2048)->UseRealTime();
 
 // The fewest calls that run a graph on another window.
 class RawJob {
@@ -68,10 +110,6 @@ class RawJob {
   }
 
  private:
-  static void must(ze_result_t result) {
-    if (result != ZE_RESULT_SUCCESS) throw Error("A raw call", result, "");
-  }
-
   const LevelZero& ze_ = levelZero();
   ze_command_list_handle_t list_ = nullptr;
   ze_command_queue_handle_t queue_ = nullptr;
@@ -95,7 +133,7 @@ void runtimeBesideRaw(benchmark::State& state) {
   RawJob raw(npu, binary, rawWindows[0], rawY);
   size_t turn = 0;
   compare(
-      state,
+      state, fmt::format("ReLU on a moving {}x{} window, through the runtime|raw calls", shape[0], shape[1]),
       [&] {
         graph.submit({{"x", windows[++turn % 2]}, {"y", y}}).wait();
       },

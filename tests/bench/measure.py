@@ -1,10 +1,14 @@
 """Compares zesim with a peer in turns, so that both meet the same machine."""
 
 import json
+import re
 import statistics
 import subprocess
 import time
 from dataclasses import dataclass
+from pathlib import Path
+
+PROGRAMS = Path(__file__).parent / "programs"
 
 
 @dataclass
@@ -39,6 +43,11 @@ class Row:
 
 
 HEADER = "| work | peer | zesim | peer's | ratio | quartiles | goal |\n|---|---|---|---|---|---|---|"
+
+
+def peak_megabytes():
+    """Of this process alone: getrusage would include what its parent had when it started."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 def milliseconds(work, runs=1):

@@ -104,8 +104,11 @@ def segmenter(image):
     ]
 
 
-def language_model(bits, layers=4, words=200):
-    """A stateful Llama with quantised weights, and the ports that OpenVINO's pipelines look for."""
+def language_model(bits, layers=12, words=200):
+    """A stateful Llama with quantised weights, and the ports that OpenVINO's pipelines look for.
+
+    With only a few layers, OpenVINO fails to find the block that repeats.
+    """
     random = np.random.default_rng(0)
     size, shared = WIDTH // HEADS, 2
     ports = [ops.parameter([-1, -1], np.int64) for _ in range(3)] + [ops.parameter([-1], np.int32)]

@@ -82,9 +82,12 @@ def test_benchmark_app_runs(zesim, tmp_path, hint):
     assert all(text in outcome.stdout for text in ["Throughput:", "EXECUTED", "MatMul"])
 
 
-@pytest.mark.parametrize("name", ["resnet18", "minilm", pytest.param("resnet50", marks=large)])
-def test_the_bits_are_the_same_on_any_number_of_clusters(zesim, name):
+@pytest.mark.parametrize(
+    "name", ["resnet18", "minilm", "small-segmenter", "small-detr", pytest.param("resnet50", marks=large)]
+)
+def test_the_bits_are_the_same_on_any_number_of_clusters_and_threads(zesim, name):
     outcome = zesim.run_program("clusters.py", name)
     assert outcome.status == 0, outcome.stderr
-    digests = outcome.stdout.split()
-    assert (len(digests), len(set(digests))) == (6, 1)
+    alone = zesim.run_program("clusters.py", name, options=["--threads", "1"])
+    digests = (outcome.stdout + alone.stdout).split()
+    assert (len(digests), len(set(digests))) == (12, 1)

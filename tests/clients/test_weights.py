@@ -64,7 +64,42 @@ def test_a_product_dequantises_its_weights(core, kind, shape, rows, has_zeros):
     np.testing.assert_allclose(request.get_output_tensor().data, expected, rtol=2**-11, atol=1e-4)
     # Rows of half a byte cannot be read where they lie.
     is_fused = shape[-1] % 2 == 0 or not kind.endswith("4")
-    assert ("Multiply" not in [layer.node_type for layer in request.profiling_info]) == is_fused
+    assert ("Multiply" not in layers_of(request)) == is_fused
+
+
+def layers_of(request):
+    return [layer.node_type for layer in request.profiling_info]
+
+
+@pytest.mark.parametrize("kind", ["i8", "u8"])
+def test_an_embedding_converts_only_the_rows_that_it_picks(core, kind):
+    codes, picks = RANDOM.integers(*CODES[kind], (50, 20)), np.array([[7, -1, 7]])
+    inputs = [ops.parameter(codes.shape, getattr(ov.Type, kind)), ops.parameter(picks.shape, np.int64)]
+    model = ov.Model([ops.gather(ops.convert(inputs[0], np.float16), inputs[1], np.array(0))], inputs)
+    request = run(core.compile_model(model, "NPU", {"PERF_COUNT": True}), tensor_of(kind, codes), picks)
+    np.testing.assert_array_equal(request.get_output_tensor().data, codes[picks])
+    assert layers_of(request) == ["Gather"]
+
+
+@pytest.mark.parametrize(
+    ("axis", "rows", "flips", "tiles"), list(itertools.product([1, 2], [1, 20], [False, True], [1, 4, 5]))
+)
+def test_heads_share_their_keys_without_a_copy(core, axis, rows, flips, tiles):
+    queries, keys = (
+        RANDOM.normal(size=shape).astype(np.float16) for shape in [(2, 9, rows, 24), (2, 3, 24, 24)]
+    )
+    inputs = [ops.parameter(each.shape, np.float16) for each in (queries, keys)]
+    repeated = ops.broadcast(ops.unsqueeze(inputs[1], np.array(axis)), np.array([2, 3, 3, 24, 24]))
+    product = ops.matmul(inputs[0], ops.reshape(repeated, np.array([2, 9, 24, 24]), False), False, flips)
+    compiled = core.compile_model(
+        ov.Model([product], inputs), "NPU", {"PERF_COUNT": True, "NPU_TILES": str(tiles)}
+    )
+    request = run(compiled, queries, keys)
+    every = np.repeat(keys, 3, 1) if axis == 2 else np.tile(keys, (1, 3, 1, 1))
+    expected = queries.astype(float) @ (every.swapaxes(2, 3) if flips else every)
+    np.testing.assert_allclose(request.get_output_tensor().data, expected, rtol=2**-11, atol=1e-4)
+    # Repeated on the other axis, they are no groups of neighbours.
+    assert ("Broadcast" in layers_of(request)) == (axis == 1)
 
 
 @pytest.mark.parametrize("kind", ["i4", "u4", "nf4"])

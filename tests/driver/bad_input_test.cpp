@@ -81,7 +81,7 @@ TEST_F(BadInput, AnOpMayBeNamedByAnyOpsetThatHasIt) {
     return create(container(replaced(xml, R"("Add" version="opset1")", label)));
   };
   EXPECT_OK(named(R"("add" version="opset13")").result);
-  expectNotSimulated(named(R"("MVN" version="opset5")"), "MVN-4");
+  expectNotSimulated(named(R"("NormalizeL2" version="opset5")"), "NormalizeL2-1");
 }
 
 TEST_F(BadInput, ACycleOrADanglingEdge) {

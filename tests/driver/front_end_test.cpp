@@ -29,17 +29,17 @@ class FrontEnd : public Npu {
 TEST_F(FrontEnd, AnOpThatTheDeviceLacksIsRefused) {
   expectRefusal(oneOp("Col2Im-15", {{4}}, {4}),
                 "[NOT IMPLEMENTED] Unsupported operation layer with type Col2Im and version opset15");
-  expectNotSimulated(oneOp("IsFinite-10", {{4}}, {4}));
+  expectNotSimulated(oneOp("BitwiseLeftShift-15", {{4}, {4}}, {4}));
 }
 
 TEST_F(FrontEnd, AnOpThatAPassMayRemoveIsNotRefusedOnAGuess) {
-  expectNotSimulated(oneOp("Broadcast-1", {{4}}, {4}));
+  EXPECT_OK(create(container(oneOp("Broadcast-1", {{4}, {1}}, {4}))).result);
   Ir folded;
   folded.result("out", folded.op("layer", "Col2Im-15", {folded.integers({1})}, {1}));
   expectNotSimulated(folded.xml(), folded.weights());
   Ir dead = addition();
   dead.op("layer", "Col2Im-15", {dead.parameter("c", "f16", {4})}, {4});
-  expectNotSimulated(dead.xml());
+  EXPECT_OK(create(container(dead.xml())).result);
 }
 
 TEST_F(FrontEnd, AnUnboundedDimensionIsRefusedByNameAndAxis) {
@@ -61,7 +61,7 @@ TEST_F(FrontEnd, SomeOpsHaveALimitOnTheirRank) {
   expectRefusal(oneOp("Add", {five, {2, 1, 2, 1, 2}}, five), "Can't convert the shape to 4D");
   EXPECT_OK(create(container(oneOp("Add", {five, {2, 2, 1, 2, 1}}, five))).result);
   expectRefusal(oneOp("Interpolate-11", {five}, five), "Tensors with rank > 4 are not supported");
-  expectNotSimulated(oneOp("Interpolate-11", {{2, 2, 2, 2}}, {2, 2, 2, 2}));
+  EXPECT_OK(create(container(oneOp("Interpolate-11", {{2, 2, 2, 2}, {4}}, {2, 2, 2, 2}))).result);
   expectRefusal(oneOp("MVN-6", {{2, 2, 2, 2, 2, 2}}, {2, 2, 2, 2, 2, 2}), "D->4D convert");
   expectRefusal(oneOp("GRUSequence-5", {{1}, {1}, {1}}, {1}), "unsupported sequenceLengths input");
 }

@@ -65,6 +65,18 @@ TEST_F(Misuse, X5_AnOutputMayBeItsInputOrLieBesideIt) {
   }
 }
 
+TEST_F(Misuse, X5_ALargeTransposeMayOverwriteItsInput) {
+  constexpr int32_t kSide = 256;
+  Ir ir;
+  ir.result("out", ir.op("turn", "Transpose", {ir.parameter("a", "i32", {kSide, kSide}), ir.integers({1, 0})},
+                         {kSide, kSide}));
+  ze_graph_handle_t turn = compile(ir);
+  const auto memory = counting(kSide * kSide);
+  bind(turn, {memory.data(), memory.data()});
+  EXPECT_OK(execute(turn));
+  for (int32_t i = 0; i < kSide * kSide; ++i) ASSERT_EQ(memory[i], i % kSide * kSide + i / kSide);
+}
+
 TEST_F(Misuse, X5_AnOutputPartlyOverItsInputIsWarnedOf) {
   must(bind(graph, 0, frame.data(), {1, 10}));
   must(bind(graph, 2, &frame[2], {1, 10}));

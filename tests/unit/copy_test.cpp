@@ -4,6 +4,8 @@
 
 #include <cmath>
 
+#include "tests/unit/every_target.h"
+
 namespace zesim::sim {
 namespace {
 
@@ -42,6 +44,28 @@ TEST(Copy, HalvesPassThroughAMisalignedStridedRowLongerThanAChunk) {
   copy(View::dense(values.data(), ElementType::I32, {kLength}), halves);
   EXPECT_EQ(memory[1 + 6 + 1], std::byte{0x3c});  // the upper byte of 1.0
   EXPECT_THAT(readIntegers(halves), ::testing::ElementsAreArray(values));
+}
+
+TEST_P(EveryTarget, ATransposedCopyMovesEveryElementAndNothingElse) {
+  for (const ElementType type : {ElementType::F16, ElementType::I32, ElementType::I16}) {
+    for (const Dims& shape : {Dims{8, 1, 8}, Dims{9, 3, 131}, Dims{200, 2, 67}, Dims{7, 2, 30}}) {
+      std::vector<float> values(shape.product());
+      for (size_t i = 0; i < values.size(); ++i) values[i] = static_cast<float>(i % 2039);
+      std::vector<int32_t> stored(values.size());
+      const View from = View::dense(stored.data(), type, shape);
+      writeAll(values, from);
+      const int64_t pitch = shape[0] + 1;
+      std::vector<float> out(shape[2] * shape[1] * pitch, -1);
+      std::vector<float> expected = out;
+      forEachIndex(shape, [&](const Dims& i) {
+        expected[(i[2] * shape[1] + i[1]) * pitch + i[0]] =
+            values[(i[0] * shape[1] + i[1]) * shape[2] + i[2]];
+      });
+      copy(from,
+           {reinterpret_cast<std::byte*>(out.data()), ElementType::F32, shape, {1, pitch, shape[1] * pitch}});
+      ASSERT_EQ(out, expected) << nameOf(type) << toString(shape);
+    }
+  }
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "sim/graph/compute/vector_loops.h"
 
+#include <gmock/gmock.h>
+
 #include <bit>
 #include <cmath>
 #include <numeric>
@@ -65,6 +67,20 @@ TEST_P(EveryTarget, NarrowingOverflowsWhereRoundingSaturates) {
   EXPECT_EQ(rounded[1], 65504);
   EXPECT_EQ(rounded[2], -65504);
   EXPECT_TRUE(std::isnan(rounded[3]));
+}
+
+TEST_P(EveryTarget, FinishingScalesAddsLimitsAndRounds) {
+  std::array<float, 8> values = {1, -3, NAN, 7, 40000, 1025, -9e9F, 7};
+  std::array<float, 2> scales = {0.5F, 2};
+  std::array<float, 3> biases = {0.25F, 1, 0};
+  const auto planeOf = [](auto& floats, int64_t step, int64_t pitch) {
+    return Plane{{reinterpret_cast<std::byte*>(floats.data()), ElementType::F32, 4 * step}, 4 * pitch};
+  };
+  // What the activation removes is no overflow.
+  EXPECT_EQ(finishPlane({planeOf(values, 1, 4), planeOf(scales, 0, 1), planeOf(biases, 1, 0), 2, 3, 0,
+                         kInfinity, true}),
+            80000.25F);
+  EXPECT_THAT(values, ::testing::ElementsAre(0.75F, 0, ::testing::IsNan(), 7, 65504, 2052, 0, 7));
 }
 
 TEST_P(EveryTarget, SumsCentresAndSoftmaxMatchPlainLoopsAtAnyLength) {

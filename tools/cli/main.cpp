@@ -97,6 +97,9 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
                   "f16 (default), as the NPU. f32: no rounding, to tell a precision problem from a bug")
       ->type_name("TYPE")
       ->envname("ZESIM_PRECISION");
+  command.add_option("--threads", options.settings.threads, "The most threads that each process computes on")
+      ->type_name("N")
+      ->envname("ZESIM_THREADS");
   command.add_flag_callback(
       "--no-delegate", [&] { options.settings.noDelegate = "1"; },
       "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");

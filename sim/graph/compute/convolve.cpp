@@ -13,17 +13,26 @@ View channelsLast(const View& view) {
   return view.permute(order);
 }
 
-// Writes the inputs that fall within `padded`, which is all zeros.
+// Writes the inputs that fall within `padded`, and zeros everywhere else.
 void spreadOut(View source, View padded, const ConvolutionSteps& steps) {
   for (size_t axis = 0; axis < steps.spreads.size(); ++axis) {
+    const auto part = [axis](const View& view, int64_t first, int64_t count) {
+      return view.crop(Box::whole(view.shape).along(axis, first, count));
+    };
     const int64_t spread = steps.spreads[axis];
     const int64_t pad = steps.padsBefore[axis];
     const int64_t first = ceilDiv(std::max<int64_t>(-pad, 0), spread);
     const int64_t end =
         std::min(source.shape[axis], ceilDiv(std::max<int64_t>(padded.shape[axis] - pad, 0), spread));
-    if (first >= end) return;
-    source = source.crop(Box::whole(source.shape).along(axis, first, end - first));
-    padded = padded.crop(Box::whole(padded.shape).along(axis, pad + first * spread, end - first));
+    if (first >= end) return fill(padded, 0);
+    if (spread > 1) {
+      fill(padded, 0);
+    } else {
+      fill(part(padded, 0, pad + first), 0);
+      fill(part(padded, pad + end, padded.shape[axis] - pad - end), 0);
+    }
+    source = part(source, first, end - first);
+    padded = part(padded, pad + first * spread, end - first);
     padded.strides[axis] *= spread;
   }
   copy(source, padded);
@@ -62,7 +71,7 @@ void convolve(const Multiplier& multiplier, const View& source, const View& weig
   const int64_t paddedBytes = inPlace ? 0 : (reach.product() + kLanes) * sizeOf(ElementType::F32);
   const Scratch padded(paddedBytes);
   if (!inPlace) {
-    std::fill_n(padded.data(), paddedBytes, std::byte{0});
+    std::fill_n(reinterpret_cast<float*>(padded.data()) + reach.product(), kLanes, 0);
     spreadOut(image, View::dense(padded.data(), ElementType::F32, reach), steps);
     image = View::dense(padded.data(), ElementType::F32, reach);
   }

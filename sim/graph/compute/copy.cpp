@@ -5,6 +5,7 @@
 #include <cstring>
 #include <limits>
 #include <new>
+#include <optional>
 
 #include "sim/graph/compute/vector_loops.h"
 
@@ -121,6 +122,8 @@ void convertWhole(const Row& from, const Row& to, int64_t length) {
 
 // One row is f16, and the other is not.
 void convertHalves(const Row& from, const Row& to, int64_t length) {
+  if (from.isArrayOf(ElementType::F16) && to.isArrayOf(ElementType::F32))
+    return widenHalves(reinterpret_cast<uint16_t*>(from.data), reinterpret_cast<float*>(to.data), length);
   std::array<uint16_t, kChunk> halfBuffer;
   std::array<float, kChunk> floatBuffer;
   const bool widens = from.type == ElementType::F16;
@@ -144,6 +147,35 @@ void convertHalves(const Row& from, const Row& to, int64_t length) {
   }
 }
 
+// The axis along which a source's elements are adjacent, if that is not the last and is worth the trouble.
+std::optional<int64_t> axisToTranspose(const View& from) {
+  if (from.strides.back() == 1 || from.shape.back() < kSmallestTransposed) return std::nullopt;
+  const int64_t axis = std::ranges::find(from.strides, 1) - from.strides.begin();
+  const int64_t size = sizeOf(from.type);
+  const bool suits = axis < std::ssize(from.shape) && from.shape[axis] >= kSmallestTransposed &&
+                     (size == 2 || size == 4) && reinterpret_cast<uintptr_t>(from.data) % size == 0;
+  return suits ? std::optional(axis) : std::nullopt;
+}
+
+// A tile passes through a buffer, since rows that lie a power of two apart push each other out of the cache.
+void copyInTiles(const Plane& from, const Plane& to, int64_t rows, int64_t length) {
+  constexpr int64_t kSideBytes = 256;
+  constexpr int64_t kPitch = kSideBytes + 64;
+  alignas(64) std::array<std::byte, kPitch * kSideBytes / 2> buffer;
+  const Plane tile{{buffer.data(), from.first.type, from.pitch}, kPitch};
+  const int64_t side = kSideBytes / from.pitch;
+  for (int64_t row = 0; row < rows; row += side) {
+    for (int64_t column = 0; column < length; column += side) {
+      const int64_t r = std::min(row, rows - kSmallestTransposed);
+      const int64_t c = std::min(column, length - kSmallestTransposed);
+      const int64_t height = std::min(side, rows - r);
+      const int64_t width = std::min(side, length - c);
+      transposePlane(Plane{from.row(r).from(c), from.pitch}.transposed(), tile, width, height);
+      for (int64_t i = 0; i < height; ++i) copyRow(tile.row(i), to.row(r + i).from(c), width);
+    }
+  }
+}
+
 }  // namespace
 
 void copyRow(const Row& from, const Row& to, int64_t length) {
@@ -153,14 +185,29 @@ void copyRow(const Row& from, const Row& to, int64_t length) {
 }
 
 void copy(const View& from, const View& to) {
-  forEachRow<2>({to, from}, [](const auto& rows, int64_t length) { copyRow(rows[1], rows[0], length); });
+  std::array views = {to, from};
+  mergeAxes(views);
+  if (const auto axis = axisToTranspose(views[1])) {
+    for (View& view : views)
+      view = view.permute(Dims::iota(view.rank()).with(*axis, view.rank() - 2).with(view.rank() - 2, *axis));
+    return forEachPlane(views, [](const auto& planes, int64_t rows, int64_t length) {
+      copyInTiles(planes[1], planes[0], rows, length);
+    });
+  }
+  forEachRow(views, [](const auto& rows, int64_t length) { copyRow(rows[1], rows[0], length); });
 }
 
 void fill(const View& view, double value) {
   uint64_t element = 0;
   const View converted = View::dense(&element, view.type, {});
   copy(View::dense(&value, ElementType::F64, {}), converted);
-  copy(converted.broadcast(view.shape), view);
+  std::array views = {view};
+  mergeAxes(views);
+  forEachRow(views, [&](const auto& rows, int64_t length) {
+    if (element != 0 || rows[0].step != sizeOf(view.type))
+      return move({converted.data, view.type, 0}, rows[0], length);
+    std::memset(rows[0].data, 0, length * rows[0].step);
+  });
 }
 
 Scratch::Scratch(size_t bytes) : memory_(static_cast<std::byte*>(operator new(bytes, kAlignment))) {}

@@ -7,9 +7,9 @@
 namespace zesim::sim {
 namespace {
 
-// A panel of this width and depth stays in the first cache, and this many rows of the others in the second.
+// A panel of this width and depth stays in the second cache, with this many rows of the left factor.
 constexpr int64_t kPanelWidth = 64;
-constexpr int64_t kPanelDepth = 96;
+constexpr int64_t kPanelDepth = 384;
 constexpr int64_t kRowsAtOnce = 240;
 
 // Of each element that the axes from `first` up to `last` reach, in row-major order.
@@ -35,54 +35,32 @@ View panelAt(std::byte* data, ElementType type, const View& columns) {
           denseStrides(columns.shape.with(columns.rank() - 1, roundUp(columns.shape.back(), kLanes)))};
 }
 
-// fp16 weights stay so, which halves both their memory and the time to fetch them.
-ElementType panelType(const View& right) {
-  return right.type == ElementType::F16 ? right.type : ElementType::F32;
-}
-
 // Panel follows panel, each over the whole depth.
-void pack(const View& right, std::byte* panels) {
+void pack(const View& right, const Row& panels) {
   const int64_t depth = right.elements() / right.shape.back();
   for (int64_t first = 0; first < right.shape.back(); first += kPanelWidth) {
     const View columns = columnsOf(right, first);
-    copy(columns, panelAt(panels + first * depth * sizeOf(panelType(right)), panelType(right), columns));
+    copy(columns, panelAt(panels.from(first * depth).data, panels.type, columns));
   }
 }
 
-int64_t packedBytes(const View& right) {
-  return right.elements() / right.shape.back() * roundUp(right.shape.back(), kLanes) *
-         sizeOf(panelType(right));
+int64_t packedBytes(const View& right, ElementType type) {
+  return right.elements() / right.shape.back() * roundUp(right.shape.back(), kLanes) * sizeOf(type);
 }
 
 bool isFloats(const View& view) {
   return Row{view.data, view.type, sizeof(float)}.isArrayOf(ElementType::F32);
 }
 
-// Goes through the depth of `whole`, whose panel is `panel`.
-void multiplyInSteps(const PanelProduct& whole, const Row& panel, bool byColumn) {
-  alignas(64) std::array<float, kPanelDepth * kPanelWidth> widened;
-  PanelProduct part = whole;
-  for (int64_t done = 0; done < std::ssize(whole.leftDepth); done += kPanelDepth) {
-    part.leftDepth = whole.leftDepth.subspan(done, std::min(kPanelDepth, std::ssize(whole.leftDepth) - done));
-    const int64_t elements = std::ssize(part.leftDepth) * whole.width;
-    const Row block = panel.from(done * whole.width);
-    part.panel = block.type == ElementType::F32 ? reinterpret_cast<float*>(block.data) : widened.data();
-    if (part.panel == widened.data()) copyRow(block, Row::of(widened.data(), ElementType::F32), elements);
-    part.accumulates = done > 0;
-    part.upcoming = {block.from(elements).data, static_cast<size_t>(elements * block.step)};
-    (byColumn ? multiplyPanelByColumn : multiplyPanel)(part);
-  }
-}
-
 }  // namespace
 
-const std::byte* Multiplier::panelsOf(const View& right) const {
+std::byte* Multiplier::panelsOf(const View& right, ElementType type) const {
   std::unique_lock lock(mutex_);
   Packed& packed = packed_[{right.data, right.shape.back()}];
   lock.unlock();
   std::call_once(packed.once, [&] {
-    packed.panels = allocateBytes(packedBytes(right));
-    pack(right, packed.panels.get());
+    packed.panels = allocateBytes(packedBytes(right, type));
+    pack(right, {packed.panels.get(), type, sizeOf(type)});
   });
   return packed.panels.get();
 }
@@ -94,31 +72,37 @@ void Multiplier::multiply(const View& left, const View& right, const View& produ
   const std::vector<int64_t> depth = offsetsOf(left, rowAxes, rowAxes + right.rank() - 1);
   const int64_t columns = product.shape.back();
 
-  const Scratch ownPanels(constantRight_ ? 0 : packedBytes(right));
+  // fp16 weights stay so, which halves both their memory and the time to fetch them.
+  const ElementType type = right.type == ElementType::F16 && !byColumn ? right.type : ElementType::F32;
+  const Scratch ownPanels(constantRight_ ? 0 : packedBytes(right, type));
+  const Row panels{constantRight_ ? panelsOf(right, type) : ownPanels.data(), type, sizeOf(type)};
   if (!constantRight_) {
-    if (columns % kLanes != 0) std::fill_n(ownPanels.data(), packedBytes(right), std::byte{0});
-    pack(right, ownPanels.data());
+    if (columns % kLanes != 0) std::fill_n(panels.data, packedBytes(right, type), std::byte{0});
+    pack(right, panels);
   }
-  const Row panels{const_cast<std::byte*>(constantRight_ ? panelsOf(right) : ownPanels.data()),
-                   panelType(right), sizeOf(panelType(right))};
 
-  const bool inPlace = isFloats(product) && product.strides.back() == 1 && columns % kLanes == 0;
-  const Scratch padded(inPlace ? 0 : leftRows.size() * roundUp(columns, kLanes) * sizeof(float));
-  const View out = inPlace ? product : panelAt(padded.data(), ElementType::F32, product);
+  const bool inPlace = isFloats(product) && product.strides.back() == 1;
+  const Scratch room(inPlace ? 0 : product.elements() * sizeof(float));
+  const View out = inPlace ? product : View::dense(room.data(), ElementType::F32, product.shape);
   const std::vector<int64_t> outRows = offsetsOf(out, 0, rowAxes);
 
   const int64_t rowsAtOnce =
       roundUp(ceilDiv(std::ssize(leftRows), ceilDiv(std::ssize(leftRows), kRowsAtOnce)), kRowsInBlock);
+  const int64_t depthAtOnce = ceilDiv(std::ssize(depth), ceilDiv(std::ssize(depth), kPanelDepth));
   for (int64_t row = 0; row < std::ssize(leftRows); row += rowsAtOnce) {
     for (int64_t column = 0; column < columns; column += kPanelWidth) {
-      multiplyInSteps(
-          {.left = left.as<float>() + (byColumn ? column : 0),
-           .leftRows = std::span(leftRows).subspan(row, std::min(rowsAtOnce, std::ssize(leftRows) - row)),
-           .leftDepth = depth,
-           .width = std::min(kPanelWidth, roundUp(columns - column, kLanes)),
-           .out = out.as<float>() + column,
-           .outRows = &outRows[row]},
-          panels.from(column * std::ssize(depth)), byColumn);
+      const int64_t width = std::min(kPanelWidth, columns - column);
+      for (int64_t done = 0; done < std::ssize(depth); done += depthAtOnce) {
+        (byColumn ? multiplyPanelByColumn : multiplyPanel)(
+            {.left = left.as<float>() + (byColumn ? column : 0),
+             .leftRows = std::span(leftRows).subspan(row, std::min(rowsAtOnce, std::ssize(leftRows) - row)),
+             .leftDepth = std::span(depth).subspan(done, std::min(depthAtOnce, std::ssize(depth) - done)),
+             .panel = panels.from(column * std::ssize(depth) + done * roundUp(width, kLanes)),
+             .columns = width,
+             .out = out.as<float>() + column,
+             .outRows = &outRows[row],
+             .accumulates = done > 0});
+      }
     }
   }
   if (!inPlace) copy(out, product);

@@ -29,7 +29,7 @@ class Multiplier {
   };
 
   void multiply(const View& left, const View& right, const View& product, bool byColumn) const;
-  [[nodiscard]] const std::byte* panelsOf(const View& right) const;
+  [[nodiscard]] std::byte* panelsOf(const View& right, ElementType type) const;
 
   bool constantRight_;
   mutable std::mutex mutex_;

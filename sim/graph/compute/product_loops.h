@@ -1,8 +1,8 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
 #include <span>
+
+#include "sim/graph/compute/rows.h"
 
 // The inner loops of matrix products, in the best instruction set that the CPU has. Each sum runs in one
 // fixed order, so its bits do not depend on which other sums are made with it.
@@ -19,12 +19,11 @@ struct PanelProduct {
   const float* left;
   std::span<const int64_t> leftRows;
   std::span<const int64_t> leftDepth;
-  const float* panel;  // a row of `width` for each step of the depth
-  int64_t width;       // a multiple of kLanes
+  Row panel;  // f32 or f16: for each step of the depth the columns, filled up to a multiple of kLanes
+  int64_t columns;
   float* out;
   const int64_t* outRows;
   bool accumulates;
-  std::span<const std::byte> upcoming;  // memory to fetch meanwhile
 };
 
 // out[r][c] = the sum over k of left[r][k] * panel[k][c].
@@ -33,9 +32,19 @@ void multiplyPanel(const PanelProduct& product);
 void multiplyPanelByColumn(const PanelProduct& product);
 
 inline constexpr int64_t kDottedRows = 4;
-// out[r][c] = the sum over k of left[r][k] * right[c][k], for kDottedRows rows of `right`. All are dense, and
-// `depth` is a multiple of kLanes.
-void dotRows(const float* left, int64_t rows, const float* right, int64_t depth, float* out,
-             int64_t outPitch);
+
+struct RowProducts {
+  const float* left;  // with zeros after each row, up to a multiple of kLanes
+  int64_t rows;
+  int64_t depth;
+  Plane right;         // adjacent f32, f16, i8 or u8
+  const float* zeros;  // to subtract from each row of u8; may be null
+  int64_t columns;
+  float* out;  // with room for a multiple of kDottedRows in each row
+  int64_t outPitch;
+};
+
+// out[r][c] = the sum over k of left[r][k] * right[c][k].
+void dotRows(const RowProducts& products);
 
 }  // namespace zesim::sim

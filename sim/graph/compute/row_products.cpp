@@ -11,6 +11,8 @@ namespace {
 // So many rows of the left factor stay in the second cache.
 constexpr int64_t kLeftFloats = int64_t{96} * 1024;
 
+constexpr int64_t kDecodedRows = 4 * kDottedRows;
+
 // A matrix of f32 whose rows are filled up with zeros.
 class PaddedRows {
  public:
@@ -30,41 +32,48 @@ class PaddedRows {
   View view_;
 };
 
+// Gives rows of weights in a form that the loops can read.
 class Decoder {
  public:
-  Decoder(const WeightRows& weights, int64_t depth)
-      : weights_(weights),
-        depth_(depth),
-        decoded_(kDottedRows, depth, kLanes),
-        unpacked_(isPacked(weights.type) ? kDottedRows * depth * sizeOf(unpacked(weights.type)) : 0) {
+  Decoder(const WeightRows& weights, int64_t depth) : weights_(weights), depth_(depth) {
     if (weights.scales) scales_ = DenseFloats::toRead(*weights.scales);
     if (weights.zeros) zeros_ = DenseFloats::toRead(*weights.zeros);
     groups_ = scales_ ? scales_->view().shape[1] : 1;
-    std::fill_n(decoded_.row(0), kDottedRows * decoded_.pitch(), 0);
+    const ElementType type = unpacked(weights.type);
+    const bool isReadable = type == ElementType::I8 || type == ElementType::U8 || type == ElementType::F16 ||
+                            type == ElementType::F32;
+    widens_ = (zeros_ && type != ElementType::U8) || groups_ > 1 || !isReadable ||
+              !storedRows().first.isArrayOf(weights.stored.type);
+    if (widens_) widened_ = Scratch(kDecodedRows * depth * sizeof(float));
+    if (isPacked(weights.type)) unpacked_ = Scratch(kDecodedRows * depth * sizeOf(type));
   }
 
-  const float* decode(int64_t first) {
-    const View& stored = weights_.stored;
-    const int64_t rows = std::min(kDottedRows, stored.shape[0] - first);
-    const bool isOneRun =
-        decoded_.pitch() == depth_ && stored.strides[0] == stored.shape[1] * stored.strides[1];
-    const int64_t size = sizeOf(stored.type);
-    for (int64_t row = 0; row < (isOneRun ? 1 : rows); ++row) {
-      const int64_t length = isOneRun ? rows * depth_ : depth_;
-      Row from{stored.data + (first + row) * stored.strides[0] * size, stored.type, stored.strides[1] * size};
-      if (isPacked(weights_.type)) {
-        unpackNibbles(weights_.type, from.data, unpacked_.data(), length);
-        from = {unpacked_.data(), unpacked(weights_.type), sizeOf(unpacked(weights_.type))};
-      }
-      copyRow(from, Row::of(decoded_.row(row), ElementType::F32), length);
+  // At most kDecodedRows.
+  Plane decode(int64_t first, int64_t rows) {
+    Plane plane{storedRows().row(first), storedRows().pitch};
+    if (isPacked(weights_.type)) {
+      const ElementType type = unpacked(weights_.type);
+      const Plane elements{{unpacked_.data(), type, sizeOf(type)}, depth_ * sizeOf(type)};
+      for (int64_t row = 0; row < rows; ++row)
+        unpackNibbles(weights_.type, plane.row(row).data, elements.row(row).data, depth_);
+      plane = elements;
     }
+    if (!widens_) return plane;
+    auto* floats = reinterpret_cast<float*>(widened_.data());
+    for (int64_t row = 0; row < rows; ++row)
+      copyRow(plane.row(row), Row::of(floats + row * depth_, ElementType::F32), depth_);
     const int64_t length = depth_ / groups_;
-    for (int64_t i = 0; (zeros_ || groups_ > 1) && i < rows * groups_; ++i) {
-      float* group = decoded_.row(i / groups_) + i % groups_ * length;
+    for (int64_t i = 0; i < rows * groups_; ++i) {
+      float* group = floats + i * length;
       if (zeros_) center(group, group, length, zeros_->data()[first * groups_ + i]);
       if (scales_ && groups_ > 1) scale(group, group, length, scales_->data()[first * groups_ + i]);
     }
-    return decoded_.row(0);
+    return {Row::of(floats, ElementType::F32), depth_ * sizeOf(ElementType::F32)};
+  }
+
+  // Those that decode() has left to subtract.
+  [[nodiscard]] const float* zerosFrom(int64_t first) const {
+    return zeros_ && !widens_ ? zeros_->data() + first : nullptr;
   }
 
   // A scale for a whole row is cheaper to apply to its sum.
@@ -74,10 +83,17 @@ class Decoder {
   }
 
  private:
+  [[nodiscard]] Plane storedRows() const {
+    const View& stored = weights_.stored;
+    return {{stored.data, stored.type, stored.strides[1] * sizeOf(stored.type)},
+            stored.strides[0] * sizeOf(stored.type)};
+  }
+
   const WeightRows& weights_;
   int64_t depth_;
   int64_t groups_;
-  PaddedRows decoded_;
+  bool widens_;
+  Scratch widened_;
   Scratch unpacked_;
   std::optional<DenseFloats> scales_;
   std::optional<DenseFloats> zeros_;
@@ -94,9 +110,10 @@ void multiplyRows(const View& left, const WeightRows& weights, const View& produ
   Decoder decoder(weights, left.shape[1]);
   const int64_t rowsAtOnce = roundUp(ceilDiv(kLeftFloats, in.pitch()), kDottedRows);
   for (int64_t row = 0; row < rows; row += rowsAtOnce) {
-    for (int64_t column = 0; column < product.shape[1]; column += kDottedRows) {
-      dotRows(in.row(row), std::min(rowsAtOnce, rows - row), decoder.decode(column), in.pitch(),
-              out.row(row) + column, out.pitch());
+    for (int64_t column = 0; column < product.shape[1]; column += kDecodedRows) {
+      const int64_t columns = std::min(kDecodedRows, product.shape[1] - column);
+      dotRows({in.row(row), std::min(rowsAtOnce, rows - row), left.shape[1], decoder.decode(column, columns),
+               decoder.zerosFrom(column), columns, out.row(row) + column, out.pitch()});
     }
   }
   for (int64_t row = 0; row < rows; ++row) decoder.finish(out.row(row));

@@ -5,9 +5,6 @@
 namespace zesim::sim {
 namespace {
 
-// Below this, the cost of starting a row outweighs that of striding along a longer axis.
-constexpr int64_t kShortRow = 8;
-
 Dims axesByStride(const View& view) {
   Dims axes;
   for (size_t axis = 0; axis < view.rank(); ++axis) {
@@ -40,14 +37,15 @@ void mergeAxes(std::span<View> views) {
       shape.append(length);
     }
   }
-  if (const size_t rank = kept.size();
-      rank > 1 && shape[rank - 1] < kShortRow && shape[rank - 2] > shape[rank - 1]) {
-    std::swap(kept[rank - 1], kept[rank - 2]);
-    std::swap(shape[rank - 1], shape[rank - 2]);
-  }
+  const size_t lacking = 2 - std::min<size_t>(kept.size(), 2);
   for (View& view : views) {
-    view.strides = kept.empty() ? Dims{1} : view.strides.pick(kept);
-    view.shape = kept.empty() ? Dims{1} : shape;
+    const Dims strides = view.strides;
+    view.shape = view.strides = {};
+    for (size_t i = 0; i < lacking + kept.size(); ++i) {
+      view.shape.append(i < lacking ? 1 : shape[i - lacking]);
+      // The axes that are made up have one element, and only the last has a stride.
+      view.strides.append(i < lacking ? static_cast<int64_t>(i) : strides[kept[i - lacking]]);
+    }
   }
 }
 

@@ -23,34 +23,61 @@ struct Row {
   }
 };
 
+// Rows at a fixed distance, in bytes, from each other.
+struct Plane {
+  Row first;
+  int64_t pitch;
+
+  [[nodiscard]] Row row(int64_t index) const { return {first.data + index * pitch, first.type, first.step}; }
+  [[nodiscard]] Plane transposed() const { return {{first.data, first.type, pitch}, first.step}; }
+};
+
 // Rewrites views of one shape with the fewest and longest rows, in the first view's order in memory.
-// Afterwards they have at least one axis, and the last one runs along the rows.
+// Afterwards they have at least two axes, and the last one runs along the rows.
 void mergeAxes(std::span<View> views);
 
-// Calls visit(rows, length) for matching rows of views that have the same shape.
+// Calls visit(planes, rows, length) for the last two axes of views that have the same shape.
 template <size_t N, typename Visit>
-void forEachRow(std::array<View, N> views, Visit visit) {
+void forEachPlane(const std::array<View, N>& views, Visit visit) {
   if (views[0].elements() == 0) return;
-  mergeAxes(views);
-  const size_t inner = views[0].rank() - 1;
+  const size_t outer = views[0].rank() - 2;
   const Dims& shape = views[0].shape;
-  std::array<Row, N> rows{};
+  std::array<Plane, N> planes{};
   std::array<int64_t, N> sizes{};
   for (size_t i = 0; i < N; ++i) {
     sizes[i] = sizeOf(views[i].type);
-    rows[i] = {views[i].data, views[i].type, views[i].strides[inner] * sizes[i]};
+    planes[i] = {{views[i].data, views[i].type, views[i].strides[outer + 1] * sizes[i]},
+                 views[i].strides[outer] * sizes[i]};
   }
   std::array<int64_t, kMaxRank> index{};
   for (size_t axis = 0; axis != SIZE_MAX;) {
-    visit(rows, shape[inner]);
-    for (axis = inner; axis-- > 0;) {
+    visit(planes, shape[outer], shape[outer + 1]);
+    for (axis = outer; axis-- > 0;) {
       const bool wraps = ++index[axis] == shape[axis];
       const int64_t moves = wraps ? 1 - shape[axis] : 1;
-      for (size_t i = 0; i < N; ++i) rows[i].data += moves * views[i].strides[axis] * sizes[i];
+      for (size_t i = 0; i < N; ++i) planes[i].first.data += moves * views[i].strides[axis] * sizes[i];
       if (!wraps) break;
       index[axis] = 0;
     }
   }
+}
+
+// Calls visit(rows, length) for matching rows of views whose axes have been merged.
+template <size_t N, typename Visit>
+void forEachRow(const std::array<View, N>& views, Visit visit) {
+  forEachPlane(views, [&](std::array<Plane, N> planes, int64_t count, int64_t length) {
+    // Below this, the cost of starting a row outweighs that of striding along a longer axis.
+    constexpr int64_t kShortRow = 8;
+    if (length < kShortRow && count > length) {
+      std::swap(count, length);
+      for (Plane& plane : planes) plane = plane.transposed();
+    }
+    std::array<Row, N> rows{};
+    for (int64_t row = 0; row < count; ++row) {
+      for (size_t i = 0; i < N; ++i) rows[i] = planes[i].row(row);
+      visit(rows, length);
+    }
+  });
 }
 
 }  // namespace zesim::sim

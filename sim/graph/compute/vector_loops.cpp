@@ -3,8 +3,6 @@
 #include <bit>
 #include <cmath>
 
-#include "sim/graph/compute/half.h"
-
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "sim/graph/compute/vector_loops.cpp"
 #include <hwy/foreach_target.h>
@@ -15,39 +13,14 @@ HWY_BEFORE_NAMESPACE();
 namespace zesim::sim::HWY_NAMESPACE {
 namespace {
 
-using Words = hn::RebindToUnsigned<Floats>;
-using Shorts = hn::Rebind<uint16_t, Floats>;
-using Halves = hn::Rebind<hwy::float16_t, Floats>;
-
-HWY_INLINE size_t lanes() { return hn::Lanes(Floats()); }
-HWY_INLINE hn::Vec<Words> word(uint32_t value) { return hn::Set(Words(), value); }
-HWY_INLINE hn::Vec<Words> bitsOf(Vector values) { return hn::BitCast(Words(), values); }
-HWY_INLINE Vector fromBits(hn::Vec<Words> bits) { return hn::BitCast(Floats(), bits); }
-HWY_INLINE float total(Vector values) { return hn::GetLane(hn::SumOfLanes(Floats(), values)); }
-HWY_INLINE float largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(Floats(), values)); }
-
-// Below AVX2 the fp16 conversions are spelt out, because Highway's truncate there and lose infinity and NaN.
-constexpr bool kConvertsHalves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
-constexpr float kSmallestNormalHalf = 0x1p-14F;
-constexpr uint32_t kExponentShift = (127 - 15) << 23;
-
-// Adding a number 2^13 times as large pushes out the 13 bits that fp16 lacks, rounding to nearest even.
-HWY_INLINE Vector roundMagnitude(Vector magnitude) {
-  const Vector power = hn::Max(hn::And(magnitude, splat(kInfinity)), splat(kSmallestNormalHalf));
-  const Vector shifter = hn::Mul(hn::Min(power, splat(0x1p16F)), splat(0x1p13F));
-  return hn::Sub(hn::Add(magnitude, shifter), shifter);
+template <typename T>
+HWY_INLINE void widen(const T* in, float* floats, size_t length) {
+  for (size_t i = 0; i < length; i += lanes()) store(loadWide(in + i, length - i), floats + i, length - i);
 }
 
 void widenBytes(const std::byte* bytes, bool isSigned, float* floats, size_t length) {
-  const hn::RebindToSigned<Floats> integers;
-  const auto widen = [&]<typename T>(const T* in) HWY_ATTR {
-    for (size_t i = 0; i < length; i += lanes()) {
-      const auto narrow = load(hn::Rebind<T, Floats>(), in + i, length - i, T{0});
-      store(hn::ConvertTo(Floats(), hn::PromoteTo(integers, narrow)), floats + i, length - i);
-    }
-  };
-  if (isSigned) return widen(reinterpret_cast<const int8_t*>(bytes));
-  widen(reinterpret_cast<const uint8_t*>(bytes));
+  if (isSigned) return widen(reinterpret_cast<const int8_t*>(bytes), floats, length);
+  widen(reinterpret_cast<const uint8_t*>(bytes), floats, length);
 }
 
 void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t length) {
@@ -63,25 +36,7 @@ void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t l
   }
 }
 
-void widenHalves(const uint16_t* halves, float* floats, size_t length) {
-  for (size_t i = 0; i < length; i += lanes()) {
-    const auto narrow = load(Shorts(), halves + i, length - i, uint16_t{0});
-    if (kConvertsHalves) {
-      store(hn::PromoteTo(Floats(), hn::BitCast(Halves(), narrow)), floats + i, length - i);
-      continue;
-    }
-    const auto bits = hn::PromoteTo(Words(), narrow);
-    const auto shifted = hn::ShiftLeft<13>(hn::And(bits, word(0x7fff)));
-    const Vector normal = fromBits(hn::Add(shifted, word(kExponentShift)));
-    const Vector subnormal = hn::Sub(hn::Add(normal, normal), splat(kSmallestNormalHalf));
-    const Vector special = hn::Or(normal, splat(kInfinity));
-    const Vector magnitude =
-        hn::IfThenElse(hn::Lt(normal, splat(kSmallestNormalHalf)), subnormal,
-                       hn::IfThenElse(hn::Gt(normal, splat(kLargestHalf)), special, normal));
-    store(hn::Or(magnitude, fromBits(hn::ShiftLeft<16>(hn::And(bits, word(0x8000))))), floats + i,
-          length - i);
-  }
-}
+void widenHalves(const uint16_t* halves, float* floats, size_t length) { widen(halves, floats, length); }
 
 void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
   for (size_t i = 0; i < length; i += lanes()) {
@@ -108,14 +63,97 @@ float roundToHalves(const float* in, float* out, size_t length) {
   Vector peak = splat(0);
   for (size_t i = 0; i < length; i += lanes()) {
     const Vector value = load(in + i, length - i);
-    const Vector magnitude = hn::Abs(value);
-    // Comparisons rather than Min and Max, which treat NaN differently on each instruction set.
-    peak = hn::IfThenElse(hn::Gt(magnitude, peak), magnitude, peak);
-    const Vector limited =
-        hn::IfThenElse(hn::Gt(magnitude, splat(kLargestHalf)), splat(kLargestHalf), magnitude);
-    store(hn::CopySignToAbs(roundMagnitude(limited), value), out + i, length - i);
+    peak = atLeast(hn::Abs(value), peak);
+    store(nearestHalf(atMost(splat(kLargestHalf), atLeast(splat(-kLargestHalf), value))), out + i,
+          length - i);
   }
   return largest(peak);
+}
+
+template <bool ScalesVary, bool BiasesVary, bool Rounds>
+HWY_NOINLINE float finishRows(const FinishedPlane p) {
+  const auto saturated = [](float limit) {
+    return Rounds ? std::clamp(limit, -kLargestHalf, kLargestHalf) : limit;
+  };
+  const Vector low = splat(saturated(p.low));
+  const Vector high = splat(saturated(p.high));
+  Vector most = splat(0);
+  Vector least = splat(0);
+  for (int64_t row = 0; row < p.rows; ++row) {
+    auto* values = reinterpret_cast<float*>(p.values.row(row).data);
+    const auto* scales = reinterpret_cast<const float*>(p.scales.row(row).data);
+    const auto* biases = reinterpret_cast<const float*>(p.biases.row(row).data);
+    const Vector scale = splat(*scales);
+    const Vector bias = splat(*biases);
+    const auto finish = [&](size_t i, size_t count) HWY_ATTR {
+      Vector value = hn::MulAdd(load(values + i, count), ScalesVary ? load(scales + i, count) : scale,
+                                BiasesVary ? load(biases + i, count) : bias);
+      // The lanes beyond the row must not count for the peak.
+      if (count < lanes()) value = hn::IfThenElseZero(hn::FirstN(Floats(), count), value);
+      most = atLeast(value, most);
+      least = atMost(value, least);
+      value = atMost(high, atLeast(low, value));
+      store(Rounds ? nearestHalf(value) : value, values + i, count);
+    };
+    const size_t whole = p.length / lanes() * lanes();
+    for (size_t i = 0; i < whole; i += lanes()) finish(i, SIZE_MAX);
+    if (whole < static_cast<size_t>(p.length)) finish(whole, p.length - whole);
+  }
+  return Rounds ? std::max(std::min(largest(most), p.high), std::min(largest(hn::Neg(least)), -p.low)) : 0;
+}
+
+// Turns three conditions into template arguments.
+template <bool... Known>
+HWY_INLINE float finishAs(const FinishedPlane& p) {
+  if constexpr (sizeof...(Known) == 3) {
+    return finishRows<Known...>(p);
+  } else {
+    const std::array conditions = {p.scales.first.step != 0, p.biases.first.step != 0, p.rounds};
+    return conditions[sizeof...(Known)] ? finishAs<Known..., true>(p) : finishAs<Known..., false>(p);
+  }
+}
+
+float finishPlane(const FinishedPlane& plane) { return finishAs<>(plane); }
+
+// A square of one 16-byte vector on each side. Interleaving its two halves of rows, once for each bit of a
+// position, swaps the bits of row and column.
+template <typename T>
+HWY_INLINE void transposeSquare(const std::byte* from, int64_t fromPitch, std::byte* to, int64_t toPitch) {
+  const hn::CappedTag<T, 16 / sizeof(T)> tag;
+  constexpr size_t kSide = hn::MaxLanes(decltype(tag)());
+  hn::Vec<decltype(tag)> rows[kSide];
+  ZESIM_UNROLLED for (size_t i = 0; i < kSide; ++i) rows[i] =
+      hn::LoadU(tag, reinterpret_cast<const T*>(from + i * fromPitch));
+#if HWY_TARGET != HWY_SCALAR
+  ZESIM_UNROLLED for (size_t bit = 1; bit < kSide; bit *= 2) {
+    hn::Vec<decltype(tag)> mixed[kSide];
+    ZESIM_UNROLLED for (size_t i = 0; i < kSide / 2; ++i) {
+      mixed[2 * i] = hn::InterleaveLower(tag, rows[i], rows[i + kSide / 2]);
+      mixed[2 * i + 1] = hn::InterleaveUpper(tag, rows[i], rows[i + kSide / 2]);
+    }
+    ZESIM_UNROLLED for (size_t i = 0; i < kSide; ++i) rows[i] = mixed[i];
+  }
+#endif
+  ZESIM_UNROLLED for (size_t i = 0; i < kSide; ++i)
+      hn::StoreU(rows[i], tag, reinterpret_cast<T*>(to + i * toPitch));
+}
+
+template <typename T>
+HWY_INLINE void transposeSquares(const Plane from, const Plane to, int64_t rows, int64_t length) {
+  constexpr int64_t kSide = hn::MaxLanes(hn::CappedTag<T, 16 / sizeof(T)>());
+  // The last square of a row or column may overlap the one before.
+  for (int64_t row = 0; row < rows; row += kSide) {
+    for (int64_t column = 0; column < length; column += kSide) {
+      const int64_t r = std::min(row, rows - kSide);
+      const int64_t c = std::min(column, length - kSide);
+      transposeSquare<T>(from.row(r).from(c).data, from.pitch, to.row(c).from(r).data, to.pitch);
+    }
+  }
+}
+
+void transposePlane(const Plane& from, const Plane& to, int64_t rows, int64_t length) {
+  if (from.first.step == 2) return transposeSquares<uint16_t>(from, to, rows, length);
+  transposeSquares<uint32_t>(from, to, rows, length);
 }
 
 float sum(const float* in, size_t length) {
@@ -170,6 +208,8 @@ HWY_EXPORT(splitBytes);
 HWY_EXPORT(widenHalves);
 HWY_EXPORT(narrowToHalves);
 HWY_EXPORT(roundToHalves);
+HWY_EXPORT(finishPlane);
+HWY_EXPORT(transposePlane);
 HWY_EXPORT(sum);
 HWY_EXPORT(center);
 HWY_EXPORT(scale);
@@ -189,6 +229,10 @@ void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
 }
 float roundToHalves(const float* in, float* out, size_t length) {
   return HWY_DYNAMIC_DISPATCH(roundToHalves)(in, out, length);
+}
+float finishPlane(const FinishedPlane& plane) { return HWY_DYNAMIC_DISPATCH(finishPlane)(plane); }
+void transposePlane(const Plane& from, const Plane& to, int64_t rows, int64_t length) {
+  HWY_DYNAMIC_DISPATCH(transposePlane)(from, to, rows, length);
 }
 float sum(const float* in, size_t length) { return HWY_DYNAMIC_DISPATCH(sum)(in, length); }
 float center(const float* in, float* out, size_t length, float offset) {

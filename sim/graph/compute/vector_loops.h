@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "sim/graph/compute/rows.h"
+
 // Loops over plain arrays, in the best instruction set that the CPU has. Input and output may be the
 // same array. An element's result never depends on its position, which keeps segments bit-identical.
 namespace zesim::sim {
@@ -15,6 +17,21 @@ void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t l
 void narrowToHalves(const float* floats, uint16_t* halves, size_t length);
 // See roundToHalf.
 float roundToHalves(const float* in, float* out, size_t length);
+
+// All of f32. Along a row, values are adjacent, and scales and biases are adjacent or the same.
+struct FinishedPlane {
+  Plane values, scales, biases;
+  int64_t rows, length;
+  float low, high;
+  bool rounds;
+};
+// Scales, adds the bias, limits and rounds, in place. Returns what roundToHalves does, or 0.
+float finishPlane(const FinishedPlane& plane);
+
+inline constexpr int64_t kSmallestTransposed = 8;
+// Of adjacent elements with 2 or 4 bytes. `rows` and `length` are those of `from`, and no less than the
+// above.
+void transposePlane(const Plane& from, const Plane& to, int64_t rows, int64_t length);
 
 float sum(const float* in, size_t length);
 // out = in - offset. Returns the sum of the squares of out.

@@ -1,17 +1,24 @@
 #include "sim/graph/exec/program.h"
 
+#include <algorithm>
+#include <atomic>
 #include <utility>
 
+#include "sim/core/overlap.h"
 #include "sim/core/parallel.h"
 #include "sim/core/trace.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/half.h"
+#include "sim/graph/plan/splitter.h"
 
 namespace zesim::sim {
 namespace {
 
 // With less work than this, waking other threads costs more than it saves.
 constexpr double kWorthSpreading = 32768;
+
+// From this many elements on, it pays to check whether segments can write an output themselves.
+constexpr int64_t kWorthDelivering = 16384;
 
 // Up to here a constant is widened once, rather than on every use.
 constexpr int64_t kSmallConstant = int64_t{1} << 16;
@@ -29,97 +36,179 @@ float roundConstant(Constant& constant) {
   return peak < kMaskMagnitude ? peak : 0;
 }
 
+// A host may have more cores than the layer has segments.
+std::vector<Segment> tasksOf(const Layer& layer, const Value& result, double work) {
+  std::vector<Segment> segments;
+  for (const Piece& piece : layer.pieces)
+    segments.insert(segments.end(), piece.segments.begin(), piece.segments.end());
+  const auto threads =
+      static_cast<int64_t>(std::min(static_cast<double>(threadCount()), work / kWorthSpreading));
+  if (segments.empty() || threads <= std::ssize(segments)) return segments;
+  const int64_t wanted = ceilDiv(threads, std::ssize(segments));
+  std::vector<Segment> tasks;
+  for (const Segment& segment : segments) {
+    const Box& box = segment.result;
+    const auto* axis = std::ranges::find_if(result.order, [&](int64_t each) {
+      return box.shape[each] >= 4 * wanted && !layer.head().op->traits().wholeAxes.contains(each);
+    });
+    if (axis == result.order.end()) tasks.push_back(segment);
+    for (int64_t i = 0; axis != result.order.end() && i < wanted; ++i) {
+      const int64_t first = box.shape[*axis] * i / wanted;
+      tasks.push_back(makeSegment(
+          layer, segment.cluster,
+          box.along(*axis, box.origin[*axis] + first, box.shape[*axis] * (i + 1) / wanted - first)));
+    }
+  }
+  return tasks;
+}
+
+// Whether its result has exactly the values of its operands.
+bool onlyCopies(const Plan& plan, const Layer& layer) {
+  const ElementType type = plan.values[layer.result].type;
+  return layer.head().op->traits().onlyCopies && !layer.rounds &&
+         std::ranges::all_of(layer.head().operands, [&](ValueId id) {
+           const ElementType from = plan.values[id].type;
+           return from == type || (from == ElementType::F16 && type == ElementType::F32) ||
+                  type == ElementType::F16;
+         });
+}
+
 }  // namespace
 
-Program::Program(Plan plan)
-    : plan_(std::move(plan)),
-      layout_(WorkspaceLayout::of(plan_)),
-      workspace_(allocateBytes(layout_.bytes)),
-      constantPeaks_(plan_.constants.size()) {
-  for (Value& value : plan_.values) {
-    if (value.home != Value::Home::Constant) continue;
-    auto& [constant, rounds] = plan_.constants[value.index];
-    if (std::exchange(rounds, false)) constantPeaks_[value.index] = roundConstant(constant);
-    value.type = constant.view.type;
+class Program::Run {
+ public:
+  Run(const Program& program, std::span<const View> arguments)
+      : program_(program),
+        plan_(program.plan_),
+        arguments_(arguments),
+        workspace_(Workspaces::borrow(program.layout_.bytes)),
+        isWritten_(arguments.size()) {}
+
+  float runLayer(const Layer& layer, const Prepared& prepared, const Observer* watcher) {
+    const bool delivers = prepared.output && isApart(*prepared.output);
+    if (delivers) isWritten_[*prepared.output] = true;
+    const View result = delivers && !prepared.needsRoom ? arguments_[*prepared.output] : viewOf(layer.result);
+    operands_.clear();
+    for (const ValueId id : layer.head().operands) operands_.push_back(viewOf(id));
+    std::atomic<float> peak = prepared.constantPeak;
+    const auto runOne = [&](const Segment& segment) {
+      const Window part{result.crop(segment.result), segment.result.origin};
+      compute(*layer.head().op, segment, part);
+      const float found = prepared.finish.apply(part);
+      for (float known = peak; found > known && !peak.compare_exchange_weak(known, found);) continue;
+      if (delivers && prepared.needsRoom) copy(part.view, arguments_[*prepared.output].crop(segment.result));
+    };
+    if (watcher != nullptr) {
+      for (const Piece& piece : layer.pieces) {
+        parallelFor(piece.segments.size(), [&](size_t i) {
+          const uint64_t start = hostNanoseconds();
+          runOne(piece.segments[i]);
+          watcher->segmentFinished(layer, piece.segments[i], start);
+        });
+      }
+    } else if (prepared.isWorthSpreading) {
+      parallelFor(prepared.tasks.size(), [&](size_t i) { runOne(prepared.tasks[i]); });
+    } else {
+      std::ranges::for_each(prepared.tasks, runOne);
+    }
+    return peak;
   }
-  for (const Layer& layer : plan_.layers) layer.head().op->prepare();
+
+  // On one thread, so that an output whose elements overlap gets the same values on every run.
+  void writeOtherOutputs() const {
+    const size_t first = arguments_.size() - plan_.outputs.size();
+    for (size_t i = first; i < arguments_.size(); ++i) {
+      if (!isWritten_[i]) copy(viewOf(plan_.outputs[i - first]), arguments_[i]);
+    }
+  }
+
+ private:
+  // Whether writing it early changes nothing.
+  [[nodiscard]] bool isApart(size_t output) const {
+    const View& view = arguments_[output];
+    return !overlapsItself(view) && std::ranges::none_of(arguments_, [&](const View& other) {
+      return &other != &view && spansMeet(view, other);
+    });
+  }
+
+  [[nodiscard]] View viewOf(ValueId id) const {
+    const Value& value = plan_.values[id];
+    std::byte* data = nullptr;
+    switch (value.home) {
+      case Value::Home::Argument:
+        if (plan_.arguments[value.index].acceptsStrides) return arguments_[value.index];
+        data = arguments_[value.index].data;
+        break;
+      case Value::Home::Constant:
+        data = plan_.constants[value.index].source.view.data;
+        break;
+      case Value::Home::Workspace:
+        data = workspace_.get() + program_.layout_.offsets[value.index];
+        break;
+    }
+    return {data, value.type, value.shape, denseStrides(value.shape, value.order)};
+  }
+
+  void compute(const Op& op, const Segment& segment, const Window& result) const {
+    std::vector<Window> windows;
+    windows.reserve(operands_.size());
+    for (size_t i = 0; i < operands_.size(); ++i)
+      windows.push_back({operands_[i].crop(segment.windows[i]), segment.windows[i].origin});
+    op.compute(windows, result);
+  }
+
+  const Program& program_;
+  const Plan& plan_;
+  std::span<const View> arguments_;
+  std::shared_ptr<std::byte> workspace_;
+  std::vector<bool> isWritten_;
+  std::vector<View> operands_;  // of the layer that is running
+};
+
+Program::Program(Plan plan) : plan_(std::move(plan)), layout_(WorkspaceLayout::of(plan_)) {
+  std::vector<float> constantPeaks(plan_.constants.size());
+  parallelFor(constantPeaks.size(), [&](size_t i) {
+    if (plan_.constants[i].rounds) constantPeaks[i] = roundConstant(plan_.constants[i].source);
+  });
+  for (Value& value : plan_.values) {
+    if (value.home == Value::Home::Constant) value.type = plan_.constants[value.index].source.view.type;
+  }
+  std::vector<int> readers(plan_.bufferBytes.size());
+  const auto noteReader = [&](ValueId id) {
+    if (plan_.values[id].home == Value::Home::Workspace) ++readers[plan_.values[id].index];
+  };
+  std::ranges::for_each(plan_.outputs, noteReader);
+  for (const Layer& layer : plan_.layers) std::ranges::for_each(layer.head().operands, noteReader);
+
+  for (const Layer& layer : plan_.layers) {
+    const Op& op = *layer.head().op;
+    op.prepare();
+    const Value& result = plan_.values[layer.result];
+    const double work = static_cast<double>(result.shape.product()) * static_cast<double>(op.traits().effort);
+    Prepared& prepared = prepared_.emplace_back(
+        Prepared{Finish(plan_, layer), tasksOf(layer, result, work), work >= kWorthSpreading});
+    for (const Layer::Stage& stage : layer.stages) {
+      for (const ValueId id : stage.operands) {
+        if (plan_.values[id].home == Value::Home::Constant)
+          prepared.constantPeak = std::max(prepared.constantPeak, constantPeaks[plan_.values[id].index]);
+      }
+    }
+    const auto output = std::ranges::find(plan_.outputs, layer.result);
+    if (output == plan_.outputs.end() || result.shape.product() < kWorthDelivering) continue;
+    prepared.output = plan_.arguments.size() - (plan_.outputs.end() - output);
+    prepared.needsRoom = readers[result.index] > 1 || !onlyCopies(plan_, layer);
+  }
 }
 
 void Program::run(std::span<const View> arguments, Observer* observer) const {
   const std::scoped_lock lock(running_);
-  for (const Layer& layer : plan_.layers) {
-    const float peak =
-        runLayer(layer, arguments, observer != nullptr && observer->watchesSegments() ? observer : nullptr);
-    if (observer != nullptr) observer->layerFinished(layer, peak);
+  Run run(*this, arguments);
+  const Observer* watcher = observer != nullptr && observer->watchesSegments() ? observer : nullptr;
+  for (size_t i = 0; i < prepared_.size(); ++i) {
+    const float peak = run.runLayer(plan_.layers[i], prepared_[i], watcher);
+    if (observer != nullptr) observer->layerFinished(plan_.layers[i], peak);
   }
-  // On one thread, so that an output whose elements overlap gets the same values on every run.
-  const auto outputs = arguments.last(plan_.outputs.size());
-  for (size_t i = 0; i < outputs.size(); ++i) copy(viewOf(plan_.outputs[i], arguments), outputs[i]);
-}
-
-View Program::viewOf(ValueId id, std::span<const View> arguments) const {
-  const Value& value = plan_.values[id];
-  std::byte* data = nullptr;
-  switch (value.home) {
-    case Value::Home::Argument:
-      if (plan_.arguments[value.index].acceptsStrides) return arguments[value.index];
-      data = arguments[value.index].data;
-      break;
-    case Value::Home::Constant:
-      data = plan_.constants[value.index].source.view.data;
-      break;
-    case Value::Home::Workspace:
-      data = workspace_.get() + layout_.offsets[value.index];
-      break;
-  }
-  return {data, value.type, value.shape, denseStrides(value.shape, value.order)};
-}
-
-float Program::runLayer(const Layer& layer, std::span<const View> arguments, const Observer* watcher) const {
-  std::vector<const Segment*> segments;
-  for (const Piece& piece : layer.pieces) {
-    for (const Segment& segment : piece.segments) segments.push_back(&segment);
-  }
-  std::vector<float> peaks(segments.size() + 1);
-  const auto runOne = [&](size_t i) {
-    const uint64_t start = watcher != nullptr ? hostNanoseconds() : 0;
-    peaks[i] = runSegment(layer, *segments[i], arguments);
-    if (watcher != nullptr) watcher->segmentFinished(layer, *segments[i], start);
-  };
-  const double work = static_cast<double>(plan_.values[layer.result].shape.product()) *
-                      static_cast<double>(layer.head().op->traits().effort);
-  if (watcher != nullptr) {
-    size_t first = 0;
-    for (const Piece& piece : layer.pieces) {
-      parallelFor(piece.segments.size(), [&](size_t i) { runOne(first + i); });
-      first += piece.segments.size();
-    }
-  } else if (work >= kWorthSpreading) {
-    parallelFor(segments.size(), runOne);
-  } else {
-    for (size_t i = 0; i < segments.size(); ++i) runOne(i);
-  }
-  for (const Layer::Stage& stage : layer.stages) {
-    for (const ValueId id : stage.operands) {
-      if (plan_.values[id].home == Value::Home::Constant)
-        peaks.push_back(constantPeaks_[plan_.values[id].index]);
-    }
-  }
-  return std::ranges::max(peaks);
-}
-
-float Program::runSegment(const Layer& layer, const Segment& segment, std::span<const View> arguments) const {
-  const Window result{viewOf(layer.result, arguments).crop(segment.result), segment.result.origin};
-  std::vector<Window> windows;
-  for (const Layer::Stage& stage : layer.stages) {
-    windows.clear();
-    for (size_t i = 0; i < stage.operands.size(); ++i) {
-      const Box box = &stage == &layer.head() ? segment.windows[i] : stage.op->window(i, segment.result);
-      windows.push_back({viewOf(stage.operands[i], arguments).crop(box), box.origin});
-    }
-    stage.op->compute(windows, result);
-  }
-  return layer.rounds ? roundToHalf(result.view, result.view) : 0;
+  run.writeOtherOutputs();
 }
 
 }  // namespace zesim::sim

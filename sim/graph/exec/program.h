@@ -2,6 +2,7 @@
 
 #include <mutex>
 
+#include "sim/graph/exec/finish.h"
 #include "sim/graph/exec/workspace.h"
 
 namespace zesim::sim {
@@ -36,16 +37,22 @@ class Program {
   void run(std::span<const View> arguments, Observer* observer = nullptr) const;
 
  private:
-  [[nodiscard]] View viewOf(ValueId id, std::span<const View> arguments) const;
-  [[nodiscard]] float runLayer(const Layer& layer, std::span<const View> arguments,
-                               const Observer* watcher) const;
-  [[nodiscard]] float runSegment(const Layer& layer, const Segment& segment,
-                                 std::span<const View> arguments) const;
+  class Run;
+
+  // What is worked out once for each layer.
+  struct Prepared {
+    Finish finish;
+    std::vector<Segment> tasks;  // the segments, cut further if threads would be idle
+    bool isWorthSpreading;
+    float constantPeak = 0;
+    std::optional<size_t> output;  // the argument that its result goes to
+    bool needsRoom = true;         // of its own, even if that argument can be written at once
+  };
 
   Plan plan_;
   WorkspaceLayout layout_;
-  std::shared_ptr<std::byte> workspace_;
-  std::vector<float> constantPeaks_;
+  Workspaces workspaces_;
+  std::vector<Prepared> prepared_;
   mutable std::mutex running_;
 };
 

@@ -2,6 +2,8 @@
 
 #include <map>
 
+#include "sim/core/process_mutex.h"
+
 namespace zesim::sim {
 namespace {
 
@@ -51,7 +53,33 @@ std::vector<std::vector<size_t>> findLastUses(const Plan& plan) {
   return buffers;
 }
 
+using Block = std::pair<int64_t, std::shared_ptr<std::byte>>;
+
+// Never destroyed, since calls may come from exit handlers.
+std::vector<Block>& spareBlocks() {
+  static auto& blocks = *new std::vector<Block>;
+  return blocks;
+}
+
 }  // namespace
+
+Workspaces::~Workspaces() {
+  const std::scoped_lock lock(processMutex(Shared::Workspaces));
+  spareBlocks().clear();
+}
+
+std::shared_ptr<std::byte> Workspaces::borrow(int64_t bytes) {
+  Block block;
+  if (const std::scoped_lock lock(processMutex(Shared::Workspaces)); !spareBlocks().empty()) {
+    block = std::move(spareBlocks().back());
+    spareBlocks().pop_back();
+  }
+  if (block.first < bytes) block = {bytes, allocateBytes(bytes)};
+  return {block.second.get(), [block](std::byte* /*start*/) {
+            const std::scoped_lock lock(processMutex(Shared::Workspaces));
+            spareBlocks().push_back(block);
+          }};
+}
 
 WorkspaceLayout WorkspaceLayout::of(const Plan& plan) {
   const auto sizeOfBuffer = [&](size_t buffer) { return roundUp(plan.bufferBytes[buffer] + 1, kAlignment); };

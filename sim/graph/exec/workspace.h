@@ -13,4 +13,17 @@ struct WorkspaceLayout {
   static WorkspaceLayout of(const Plan& plan);
 };
 
+// Programs share their memory, since a pipeline has many and runs one at a time. The end of any program,
+// which holds one of these, frees what is spare.
+class Workspaces {
+ public:
+  Workspaces() = default;
+  Workspaces(const Workspaces&) = delete;
+  Workspaces& operator=(const Workspaces&) = delete;
+  ~Workspaces();
+
+  // It holds whatever the last borrower left.
+  static std::shared_ptr<std::byte> borrow(int64_t bytes);
+};
+
 }  // namespace zesim::sim

@@ -8,7 +8,10 @@ class Concat final : public Op {
  public:
   // Operand i fills `bounds[i]` up to `bounds[i + 1]` along `axis`.
   Concat(std::vector<size_t> operands, size_t axis, std::vector<int64_t> bounds)
-      : Op({.operands = std::move(operands), .kind = Kind::Moves, .order = Order::LikeOperands}),
+      : Op({.operands = std::move(operands),
+            .kind = Kind::Moves,
+            .order = Order::LikeOperands,
+            .onlyCopies = true}),
         axis_(axis),
         bounds_(std::move(bounds)) {}
 

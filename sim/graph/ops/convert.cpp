@@ -94,7 +94,7 @@ OpPointer makeUnpack(const TensorType& type) { return std::make_unique<Repack>(t
 OpPointer makePack(const TensorType& type) { return std::make_unique<Repack>(type, true); }
 
 OpPointer makeCopy(Op::Kind kind, Op::Order order) {
-  return std::make_unique<Copy>(Op::Traits{.kind = kind, .order = order});
+  return std::make_unique<Copy>(Op::Traits{.kind = kind, .order = order, .onlyCopies = true});
 }
 
 OpPointer makeConvert(const Site& site) {

@@ -11,13 +11,19 @@ using Form = ElementwiseOp::Form;
 
 constexpr size_t kMostInputs = 6;
 
+Op::Limits limitsOf(const ElementwiseOp& op, const std::vector<double>& attributes) {
+  if (op.type == "Clamp") return {static_cast<float>(attributes[0]), static_cast<float>(attributes[1])};
+  return op.type == "ReLU" ? Op::Limits{.low = 0} : Op::Limits{};
+}
+
 class Elementwise final : public Op {
  public:
   Elementwise(const ElementwiseOp& op, std::vector<Stretched> inputs, std::vector<double> attributes)
       : Op({.operands = firstInputs(op.inputs),
             .kind = op.form == Form::Selects ? Kind::Moves : Kind::Computes,
             .order = Order::LikeOperands,
-            .firstParameter = op.form == Form::Quantizes ? 1 : SIZE_MAX}),
+            .firstParameter = op.form == Form::Quantizes ? 1 : SIZE_MAX,
+            .limits = limitsOf(op, attributes)}),
         op_(op),
         inputs_(std::move(inputs)),
         attributes_(std::move(attributes)) {}

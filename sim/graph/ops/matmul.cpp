@@ -1,3 +1,5 @@
+#include "sim/graph/ops/matmul.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -104,24 +106,41 @@ void multiplyIntegers(const View& left, const View& right, const View& product) 
 // Only the stack is cut into boxes, never a matrix.
 class MatMul final : public Op {
  public:
-  MatMul(const Factor& left, const Factor& right, size_t batchRank, size_t rank)
+  // `sharers` neighbours along the last axis of the stack use the same right matrix.
+  MatMul(const Factor& left, const Factor& right, size_t batchRank, size_t rank, int64_t sharers = 1)
       : Op({.operands = {0, 1}, .wholeAxes = Dims::iota(rank).from(batchRank), .effort = left.matrix()[1]}),
         factors_{left, right},
-        batchRank_(batchRank) {}
+        batchRank_(batchRank),
+        sharers_(sharers) {}
+
+  [[nodiscard]] OpPointer sharing(int64_t sharers) const {
+    return std::make_unique<MatMul>(factors_[0], factors_[1], batchRank_,
+                                    batchRank_ + traits().wholeAxes.size(), sharers);
+  }
 
   [[nodiscard]] Box window(size_t operand, const Box& result) const override {
-    return stackWindow(factors_[operand].shape, factors_[operand].batch().size(), result, batchRank_);
+    const Box box =
+        stackWindow(factors_[operand].shape, factors_[operand].batch().size(), result, batchRank_);
+    if (operand == 0 || sharers_ == 1) return box;
+    const size_t axis = box.shape.size() - 3;
+    return box.along(axis, box.origin[axis] / sharers_,
+                     ceilDiv(box.end(axis), sharers_) - box.origin[axis] / sharers_);
   }
 
   void compute(std::span<const Window> operands, const Window& result) const override {
     const Dims batch = result.view.shape.slice(0, batchRank_);
     const View left = broadcastStack(factors_[0].asMatrices(operands[0].view), batch);
-    const View right = broadcastStack(factors_[1].asMatrices(operands[1].view), batch);
+    const View matrices = factors_[1].asMatrices(operands[1].view);
+    const size_t last = batchRank_ - 1;
+    const View right = broadcastStack(
+        matrices, sharers_ == 1 ? batch : batch.with(last, matrices.shape[matrices.rank() - 3]));
     View product = result.view;
     if (factors_[0].isVector()) product = product.unsqueeze(batchRank_);
     if (factors_[1].isVector()) product = product.unsqueeze(batchRank_ + 1);
     forEachIndex(batch, [&](const Dims& index) {
-      multiply(left.select(index), right.select(index), product.select(index));
+      const Dims shared =
+          sharers_ == 1 ? index : index.with(last, (result.origin[last] % sharers_ + index[last]) / sharers_);
+      multiply(left.select(index), right.select(shared), product.select(index));
     });
   }
 
@@ -137,10 +156,16 @@ class MatMul final : public Op {
 
   std::array<Factor, 2> factors_;
   size_t batchRank_;
+  int64_t sharers_;
   Multiplier multiplier_;
 };
 
 }  // namespace
+
+OpPointer withSharedMatrices(const Op& op, int64_t sharers) {
+  const auto* product = dynamic_cast<const MatMul*>(&op);
+  return product != nullptr ? product->sharing(sharers) : nullptr;
+}
 
 OpPointer makeMatMul(const Site& site) {
   site.expectPorts(2, 2);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <span>
 #include <vector>
 
@@ -29,6 +30,11 @@ class Op {
   // How the result should lie in memory.
   enum class Order { RowMajor, ChannelsLast, LikeOperands };
 
+  struct Limits {
+    float low = -std::numeric_limits<float>::infinity();
+    float high = std::numeric_limits<float>::infinity();
+  };
+
   struct Traits {
     // The inputs that are read at run time. Others, such as axes, were read when the op was made.
     std::vector<size_t> operands = {0};
@@ -42,6 +48,10 @@ class Op {
     size_t firstParameter = SIZE_MAX;
     // If not empty, why the rules of Intel's compiler for cutting a layer do not cover it.
     std::string_view notModelled;
+    // Of ReLU and Clamp, which may become part of the layer before them.
+    Limits limits;
+    // Whether it does nothing but copy(), so that its result may have any type and strides.
+    bool onlyCopies = false;
   };
 
   explicit Op(Traits traits) : traits_(std::move(traits)) {}

@@ -37,7 +37,8 @@ class Slice final : public Op {
   // Axis i of the operand becomes `resultAxes[i]`, if more than one element of it is picked.
   Slice(const Selection& selection, const Dims& resultAxes)
       : Op({.kind = Kind::Moves,
-            .order = resultAxes == Dims::iota(resultAxes.size()) ? Order::LikeOperands : Order::RowMajor}),
+            .order = resultAxes == Dims::iota(resultAxes.size()) ? Order::LikeOperands : Order::RowMajor,
+            .onlyCopies = true}),
         selection_(selection),
         picked_{selection.counts, resultAxes} {}
 

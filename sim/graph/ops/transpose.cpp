@@ -6,7 +6,8 @@ namespace {
 
 class Transpose final : public Op {
  public:
-  explicit Transpose(const Dims& order) : Op({.kind = Kind::Moves}), order_(order), inverse_(order) {
+  explicit Transpose(const Dims& order)
+      : Op({.kind = Kind::Moves, .onlyCopies = true}), order_(order), inverse_(order) {
     for (const int64_t axis : Dims::iota(order.size())) inverse_[order[axis]] = axis;
   }
 

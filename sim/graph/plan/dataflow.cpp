@@ -24,4 +24,18 @@ void Dataflow::prune() {
   }
 }
 
+Producers::Producers(const Dataflow& flow) : steps_(flow.tensors.size()) {
+  for (const Step& step : flow.steps) steps_[step.result] = step.op ? &step : nullptr;
+}
+
+const Step* Producers::find(TensorId id, std::string_view type) const {
+  return steps_[id] != nullptr && steps_[id]->node->type == type ? steps_[id] : nullptr;
+}
+
+TensorId Producers::beforeRecasts(TensorId id) const {
+  const auto recasts = [](Op::Kind kind) { return kind == Op::Kind::Keeps || kind == Op::Kind::Reshapes; };
+  while (steps_[id] != nullptr && recasts(steps_[id]->op->traits().kind)) id = steps_[id]->operands[0];
+  return id;
+}
+
 }  // namespace zesim::sim

@@ -48,6 +48,20 @@ struct Dataflow {
   void prune();
 };
 
+// Goes from a tensor back to zesim's own step that makes it.
+class Producers {
+ public:
+  explicit Producers(const Dataflow& flow);
+
+  // Null unless it is of that type.
+  [[nodiscard]] const Step* find(TensorId id, std::string_view type) const;
+  // Goes back over what changes no value.
+  [[nodiscard]] TensorId beforeRecasts(TensorId id) const;
+
+ private:
+  std::vector<const Step*> steps_;
+};
+
 // Activations are kept as f32 whatever their declared width, since the vector loops want that.
 constexpr ElementType storageFor(ElementType declared) {
   return isFloat(declared) ? ElementType::F32 : unpacked(declared);

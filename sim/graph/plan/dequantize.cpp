@@ -7,23 +7,21 @@ namespace {
 
 class Matcher {
  public:
-  explicit Matcher(const Dataflow& flow) : flow_(flow), producers_(flow.tensors.size()) {
-    for (const Step& step : flow.steps) producers_[step.result] = step.op ? &step : nullptr;
-  }
+  explicit Matcher(const Dataflow& flow) : flow_(flow), producers_(flow) {}
 
   void rewrite(Step& product) const {
     const Dims& matrix = typeOf(product.operands[1]).shape;
-    TensorId weights = beforeRecasts(product.operands[1]);
+    TensorId weights = producers_.beforeRecasts(product.operands[1]);
     std::vector<TensorId> corrections;
     if (peel("Multiply", weights, corrections)) peel("Subtract", weights, corrections);
-    const Step* conversion = producer(weights, "Convert");
+    const Step* conversion = producers_.find(weights, "Convert");
     if (conversion == nullptr) return;
     weights = conversion->operands[0];
     const TensorType& type = typeOf(weights);
     const bool hasRows = (type.rank() == 2 || type.rank() == 3) && type.shape[0] == matrix[0];
     if (!hasRows || type.stored().rank() != type.rank()) return;
     if (isPacked(type.element)) {
-      const Step* unpacking = producer(weights, "Unpack");
+      const Step* unpacking = producers_.find(weights, "Unpack");
       if (unpacking == nullptr) return;
       weights = unpacking->operands[0];
     }
@@ -33,30 +31,27 @@ class Matcher {
     product.op = std::make_shared<WeightedRows>(typeOf(product.operands[0]).shape, type, shapes);
   }
 
- private:
-  [[nodiscard]] const TensorType& typeOf(TensorId id) const { return flow_.tensors[id].type; }
-  [[nodiscard]] const Step* producer(TensorId id, std::string_view type) const {
-    return producers_[id] != nullptr && producers_[id]->node->type == type ? producers_[id] : nullptr;
+  // Only the rows that are picked need converting, and bytes convert exactly.
+  void skipConversion(Step& gather) const {
+    const Step* conversion = producers_.find(gather.operands[0], "Convert");
+    if (conversion == nullptr || !isFloat(typeOf(gather.result).element)) return;
+    const ElementType stored = typeOf(conversion->operands[0]).element;
+    if (stored == ElementType::I8 || stored == ElementType::U8) gather.operands[0] = conversion->operands[0];
   }
 
-  // Goes back over what changes no value.
-  [[nodiscard]] TensorId beforeRecasts(TensorId id) const {
-    const Step* step = producers_[id];
-    const bool recasts = step != nullptr && (step->op->traits().kind == Op::Kind::Keeps ||
-                                             step->op->traits().kind == Op::Kind::Reshapes);
-    return recasts ? beforeRecasts(step->operands[0]) : id;
-  }
+ private:
+  [[nodiscard]] const TensorType& typeOf(TensorId id) const { return flow_.tensors[id].type; }
 
   // If `weights` comes from that op, and its second input has one value for each row or group, goes to its
   // first.
   bool peel(std::string_view op, TensorId& weights, std::vector<TensorId>& corrections) const {
-    const Step* step = producer(weights, op);
+    const Step* step = producers_.find(weights, op);
     if (step == nullptr ||
         step->node->attributes.choice("auto_broadcast", {"numpy", "none", "explicit", "pdpd"}) != "numpy")
       return false;
     const Dims& shape = typeOf(weights).shape;
     const Dims& correction = typeOf(step->operands[1]).shape;
-    const TensorId inner = beforeRecasts(step->operands[0]);
+    const TensorId inner = producers_.beforeRecasts(step->operands[0]);
     if (typeOf(inner).shape != shape || typeOf(step->operands[0]).shape != shape ||
         (!correction.empty() && correction.back() != 1))
       return false;
@@ -66,7 +61,7 @@ class Matcher {
   }
 
   const Dataflow& flow_;
-  std::vector<const Step*> producers_;
+  Producers producers_;
 };
 
 }  // namespace
@@ -75,6 +70,7 @@ void fuseDequantization(Dataflow& flow) {
   const Matcher matcher(flow);
   for (Step& step : flow.steps) {
     if (dynamic_cast<const WeightedRows*>(step.op.get()) != nullptr) matcher.rewrite(step);
+    if (step.op && step.node->type == "Gather") matcher.skipConversion(step);
   }
 }
 

@@ -1,6 +1,8 @@
 #include "sim/graph/plan/place.h"
 
+#include <algorithm>
 #include <map>
+#include <set>
 
 #include "sim/graph/ops/convert.h"
 
@@ -30,8 +32,7 @@ class Placer {
     return plan_.values.size() - 1;
   }
 
-  ValueId addBuffer(const TensorType& declared, const Dims& order) {
-    const TensorType stored{storageFor(declared.element), declared.shape};
+  ValueId addBuffer(const TensorType& stored, const Dims& order) {
     plan_.bufferBytes.push_back(stored.bytes());
     return add({Value::Home::Workspace, plan_.bufferBytes.size() - 1, stored.element, stored.shape, order});
   }
@@ -39,7 +40,7 @@ class Placer {
   // A layer that the model does not have, named after the argument that it serves.
   ValueId addCopy(ValueId from, ElementType type, bool rounds) {
     const Value source = plan_.values[from];
-    const ValueId result = addBuffer({type, source.shape}, source.order);
+    const ValueId result = addBuffer({storageFor(type), source.shape}, source.order);
     const LayerLabel label{plan_.arguments[source.index].name, "Convert", 1};
     plan_.layers.push_back(
         {{{label, makeCopy(Op::Kind::Moves, Op::Order::LikeOperands), {from}}}, result, rounds});
@@ -109,6 +110,20 @@ class Placer {
     return add({operand.home, operand.index, operand.type, shape, Dims::iota(shape.size())});
   }
 
+  [[nodiscard]] bool holdsHalves(ValueId id) const {
+    const Value& value = plan_.values[id];
+    return value.type == ElementType::F16 ||
+           (value.home == Value::Home::Workspace && rounded_.contains(value.index));
+  }
+
+  // A cache of keys or values, with a few more added, is not worth widening.
+  [[nodiscard]] bool joinsHalves(const Layer::Stage& stage) const {
+    const auto elementsOf = [this](ValueId id) { return plan_.values[id].shape.product(); };
+    return stage.label.type == "Concat" &&
+           plan_.values[std::ranges::max(stage.operands, {}, elementsOf)].type == ElementType::F16 &&
+           std::ranges::all_of(stage.operands, [this](ValueId id) { return holdsHalves(id); });
+  }
+
   void addFusion(const Fusion& fusion) {
     const TensorType& type = flow_.tensors[fusion.steps.back()->result].type;
     const bool precise = fusion.higherPrecision || !rounds_;
@@ -123,17 +138,24 @@ class Placer {
           values_[{step->result, true}] = *alias;
           return;
         }
-        layer.result = addBuffer(type, chooseOrder(stage, type.shape));
+        layer.result =
+            addBuffer({joinsHalves(stage) ? ElementType::F16 : storageFor(type.element), type.shape},
+                      chooseOrder(stage, type.shape));
       }
       values_[{step->result, true}] = layer.result;
     }
     layer.rounds = isFloat(type.element) && !precise && layer.head().op->traits().kind == Op::Kind::Computes;
+    const bool movesHalves =
+        layer.head().op->traits().onlyCopies &&
+        std::ranges::all_of(layer.head().operands, [this](ValueId id) { return holdsHalves(id); });
+    if (layer.rounds || movesHalves) rounded_.insert(plan_.values[layer.result].index);
     plan_.layers.push_back(std::move(layer));
   }
 
   const Dataflow& flow_;
   bool rounds_;
   Plan plan_;
+  std::set<size_t> rounded_;  // the buffers that hold nothing but fp16 values
   // By tensor, and by whether its reader is precise.
   std::map<std::pair<TensorId, bool>, ValueId> values_;
 };

@@ -5,6 +5,7 @@
 #include "sim/graph/plan/fold.h"
 #include "sim/graph/plan/front_end.h"
 #include "sim/graph/plan/place.h"
+#include "sim/graph/plan/shared_heads.h"
 #include "sim/graph/plan/tile.h"
 
 namespace zesim::sim {
@@ -14,6 +15,7 @@ Plan makePlan(const Model& model, const CompileOptions& options) {
   std::vector<Argument> arguments = findArguments(model, options);
   Dataflow flow = foldConstants(model, arguments, options.delegates);
   fuseDequantization(flow);
+  shareHeads(flow);
   flow.prune();
   delegate(flow, model);
   flow.prune();

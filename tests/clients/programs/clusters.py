@@ -6,8 +6,9 @@ import sys
 import openvino as ov
 
 from networks import NETWORKS
+from small_networks import SMALL_NETWORKS
 
 core = ov.Core()
-model, inputs = NETWORKS[sys.argv[1]]()
+model, inputs = (NETWORKS | SMALL_NETWORKS)[sys.argv[1]]()
 for tiles in range(1, 7):
     print(hashlib.sha256(core.compile_model(model, "NPU", {"NPU_TILES": str(tiles)})(inputs)[0]).hexdigest())

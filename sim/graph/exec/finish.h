@@ -1,0 +1,31 @@
+#pragma once
+
+#include "sim/graph/plan/plan.h"
+
+namespace zesim::sim {
+
+// What a layer does to the result of its first stage, in one pass: scale, bias, activation and rounding.
+class Finish {
+ public:
+  // The plan's constants have been rounded.
+  Finish(const Plan& plan, const Layer& layer);
+
+  // Returns the largest magnitude before rounding, or 0.
+  [[nodiscard]] float apply(const Window& result) const;
+
+ private:
+  struct Factors {
+    std::vector<float> values;
+    Dims strides;  // along the axes of the result
+
+    [[nodiscard]] View over(const Window& result) const;
+  };
+
+  Factors scales_;
+  Factors biases_;
+  Op::Limits limits_;
+  bool rounds_;
+  bool isNeeded_;
+};
+
+}  // namespace zesim::sim

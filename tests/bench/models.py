@@ -1,0 +1,82 @@
+"""Networks on the simulated NPU, beside OpenVINO's CPU plugin."""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import openvino as ov
+import openvino.opset13 as ops
+
+from measure import PROGRAMS, Row, alternate, in_processes
+from networks import EXPORTED, NETWORKS, on_cpu
+
+PEER = "CPU plugin"
+
+
+def requests_for(model, inputs):
+    core = ov.Core()
+    requests = [
+        each.create_infer_request() for each in (core.compile_model(model, "NPU"), on_cpu(core, model))
+    ]
+    for request in requests:
+        request.infer(inputs)
+    return [request.infer for request in requests]
+
+
+def inference():
+    for name, title, runs, goal in [
+        ("resnet50", "ResNet-50", 3, 1.3),
+        ("minilm", "MiniLM, 128 tokens", 5, 1.3),
+        ("vit", "ViT-base", 1, 1.3),
+        ("mobilenet", "MobileNetV3", 20, 1.3),
+        ("detr", "DETR", 2, None),
+        ("minilm-unfused", "MiniLM, op for op from ONNX", 5, None),
+    ]:
+        yield Row.of(
+            f"inference, {title}", PEER, "ms", alternate(*requests_for(*NETWORKS[name]()), 15, runs), goal
+        )
+
+
+def one_op():
+    x = ops.parameter([1, 64], np.float32)
+    pairs = alternate(*requests_for(ov.Model([ops.relu(x)], [x]), [np.ones((1, 64), np.float32)]), 15, 1000)
+    yield Row.of("one call of a one-op model", PEER, "µs", 1000 * np.array(pairs), 3)
+
+
+def language():
+    command = [Path(sys.prefix).parent / "genai/bin/python", PROGRAMS / "llm.py"]
+    for bits, goal in (8, 2), (4, 3):
+        times, memory = in_processes(
+            *([*command, EXPORTED / f"llm-int{bits}", each] for each in ("NPU", "CPU")), 3
+        )
+        yield Row.of(f"SmolLM2-135M int{bits}, per token", PEER, "ms", times, goal)
+        yield Row.of(f"peak memory, SmolLM2-135M int{bits}", PEER, "MB", memory, 2)
+
+
+def whole_processes():
+    with tempfile.TemporaryDirectory() as folder:
+        resnet = Path(folder) / "model.xml"
+        ov.save_model(NETWORKS["resnet50"]()[0], resnet)
+        for title, path in ("ResNet-50", resnet), ("ViT-base", EXPORTED / "vit/model.xml"):
+            first, memory, _ = in_processes(
+                *([sys.executable, PROGRAMS / "network.py", path, each] for each in ("NPU", "CPU")), 5
+            )
+            yield Row.of(
+                f"compile and first inference, {title}", PEER, "ms", first, 1.5 if path == resnet else None
+            )
+            yield Row.of(f"peak memory, {title}", PEER, "MB", memory, 1.5)
+
+        command = [sys.executable, PROGRAMS / "network.py", resnet, "NPU"]
+        times = in_processes(*(["env", f"ZESIM_THREADS={threads}", *command] for threads in (1, 2)), 7)[2]
+        yield Row.of("ResNet-50 on one thread", "two threads", "ms", times, 1.7, True)
+
+        core = ov.Core()
+        model = core.read_model(resnet)
+        pairs = alternate(
+            lambda: subprocess.run(["zesim", "explain", resnet], check=True, capture_output=True),
+            lambda: on_cpu(core, model),
+            5,
+        )
+        yield Row.of("`zesim explain`, ResNet-50", "CPU plugin's compile", "ms", pairs)

@@ -1,0 +1,56 @@
+"""What needs no OpenVINO: copies, the runtime, kernels, the command, and growth."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+from measure import PROGRAMS, Row, alternate, in_processes
+
+BUILT = Path(shutil.which("zesim")).parents[1] / "tests/bench"
+
+
+def output_of(*command):
+    return json.loads(subprocess.check_output(command))
+
+
+def bindings():
+    for each in output_of(BUILT / "binding_bench", "--benchmark_format=json")["benchmarks"]:
+        work, peer = each["label"].split("|")
+        ratios = [each[f"ratio_{i}"] for i in (25, 50, 75)]
+        yield Row(work, peer, "µs", each["first_us"], each["second_us"], ratios, each.get("goal"))
+
+
+def kernels():
+    program = [sys.executable, PROGRAMS / "kernels.py"]
+    pairs = output_of("zesim", "run", "--device", "gpu", "--view", "c4_prefill:0:8192:10240", "--", *program)
+    work = "C4 kernel, 4,096 tokens, checked"
+    yield Row.of(work, "PoCL, unchecked", "ms", pairs, 2)
+    slow = output_of("oclgrind", *program, "--once")
+    yield Row.of(work, "Oclgrind, run once", "ms", [(own, slow) for own, _ in pairs], 1 / 200)
+
+
+def command():
+    plain = {"PATH": os.environ["PATH"]}
+    pairs = alternate(
+        lambda: subprocess.run(["zesim", "run", "--", "true"], env=plain, check=True, capture_output=True),
+        lambda: subprocess.run(
+            [os.path.realpath(sys.executable), "-c", "pass"], env=plain, check=True, capture_output=True
+        ),
+        41,
+    )
+    yield Row.of("`zesim run -- true`", "`python3 -c pass`", "ms", pairs, 1)
+
+
+def growth():
+    for what, count in [
+        ("layers", 2000),
+        ("elements", 4_000_000),
+        ("allocations", 5000),
+        ("commands", 20_000),
+    ]:
+        figures = in_processes(*([BUILT / "growth_bench", what, size] for size in (10 * count, count)), 5)
+        for pairs, measure, unit in zip(figures, ("time", "memory"), ("ms", "MB"), strict=True):
+            yield Row.of(f"{measure} for {10 * count:,} {what}", "a tenth as many", unit, pairs, 12)

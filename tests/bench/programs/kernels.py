@@ -1,0 +1,30 @@
+"""The C4 kernel with every access checked, beside PoCL, which checks nothing.
+
+Prints pairs of milliseconds; with --once, those of one launch on OpenCL alone.
+"""
+
+import json
+import sys
+
+import numpy as np
+
+import c4
+from level_zero import Gpu, to_spirv
+from measure import alternate, milliseconds
+from pocl import OpenCl
+
+NAME, GROUPS, SIZE, ARGUMENTS = c4.prefill(4096, 2560)
+
+
+peer, read_back = OpenCl(c4.SOURCE, "-DC4_F32").prepare(NAME, GROUPS, SIZE, *ARGUMENTS)
+if sys.argv[1:] == ["--once"]:
+    print(milliseconds(peer))
+    sys.exit()
+
+gpu = Gpu()
+module = gpu.module(to_spirv(c4.SOURCE, "-O0", "-DC4_F32"))
+placed = [gpu.array(each) if isinstance(each, np.ndarray) else each for each in ARGUMENTS]
+pairs = alternate(lambda: gpu.launch(module, NAME, GROUPS, SIZE, *placed), peer, 41)
+read_back()
+np.testing.assert_allclose(placed[5], ARGUMENTS[5], atol=1e-5)
+print(json.dumps(pairs))
