@@ -9,6 +9,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+# Unoptimised, the simulator is too slow to use, and a project that includes it may well be built so.
+if(NOT CMAKE_BUILD_TYPE OR NOT PROJECT_IS_TOP_LEVEL)
+  add_compile_options(-O2)
+endif()
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -21,18 +25,22 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers)
 add_compile_options(-ffp-contract=off)
 
 if(ZESIM_SANITIZE)
-  add_compile_options(-O1 -fsanitize=${ZESIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  # Optimising instrumented code takes longer than the tests would gain.
+  set(CMAKE_CXX_FLAGS_DEBUG -g1)
+  add_compile_options(-fsanitize=${ZESIM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ZESIM_SANITIZE})
   # Level Zero's enums grow by extension, so they hold values that their declarations lack.
   add_compile_options(-fno-sanitize=enum)
   # Instrumented, the standard library draws false warnings from GCC.
   add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
+else()
+  # Clang leaves a sanitizer's functions to the executable.
+  add_link_options(LINKER:--no-undefined)
 endif()
 
 # A shared library that lives in other people's processes. It exports only what `exports` lists,
 # and is never unloaded, because its worker threads and exit handler outlive dlclose.
 function(zesim_guest_library target exports)
   set_target_properties(${target} PROPERTIES SOVERSION 1 LINK_DEPENDS ${exports})
-  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete
-                      LINKER:--no-undefined LINKER:-Bsymbolic)
+  target_link_options(${target} PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete LINKER:-Bsymbolic)
 endfunction()

@@ -3,9 +3,10 @@ set(with_real_loader ${CMAKE_CURRENT_SOURCE_DIR}/support/with-real-loader)
 
 add_subdirectory(unit)
 add_subdirectory(driver)
-add_subdirectory(bench)
-# A sanitizer's runtime would have to be loaded into Python first.
+add_subdirectory(fuzz)
+# A sanitizer's runtime would have to be loaded into Python first, and would spoil the benchmarks.
 if(NOT ZESIM_SANITIZE)
+  add_subdirectory(bench)
   add_subdirectory(clients)
 endif()
 

@@ -14,10 +14,18 @@ class RunWatcher final : public Observer {
   void layerFinished(const Layer& layer, float peak) override {
     // Later layers mostly overflow because the first did.
     if (peak >= kHalfOverflow && !layer.addsMask && !std::exchange(overflowed_, true)) {
-      report(Rule::HalfRange,
-             "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}. Scale them "
-             "down, or name the op in compute-layers-with-higher-precision.",
-             layer.head().label.name, opName(layer.head().label), kLargestHalf);
+      const LayerLabel& label = layer.head().label;
+      if (layer.convertsInput) {
+        report(Rule::HalfRange,
+               "Input '{}' has values beyond the range of fp16. They became ±{}. Scale them down.",
+               label.name, kLargestHalf);
+      } else {
+        report(
+            Rule::HalfRange,
+            "Layer '{}' ({}) is the first whose values leave the range of fp16. They became ±{}. Scale them "
+            "down, or name the op in compute-layers-with-higher-precision.",
+            label.name, opName(label), kLargestHalf);
+      }
     }
     if (query_ != nullptr) times_.push_back({layer.head().label, hostNanoseconds() - start_});
     if (!isTracing()) return;

@@ -63,9 +63,14 @@ NativeBinary NativeBinary::write(const Contents& contents) {
   std::ranges::copy(std::as_bytes(std::span(contents.buildFlags)), start + sizeof header);
   std::ranges::copy(contents.model.xml, start + header.xmlOffset());
   std::ranges::copy(contents.model.weights, start + header.weightsOffset());
-  header.checksum = checksumOf(binary.bytes());
-  std::memcpy(start, &header, sizeof header);
+  seal({start, binary.size_});
   return binary;
+}
+
+void NativeBinary::seal(std::span<std::byte> bytes) {
+  if (bytes.size() < sizeof(Header)) return;
+  const uint64_t checksum = checksumOf(bytes);
+  std::memcpy(&bytes[offsetof(Header, checksum)], &checksum, sizeof checksum);
 }
 
 NativeBinary NativeBinary::read(Bytes bytes, Problem withoutMagic) {

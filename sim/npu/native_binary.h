@@ -22,6 +22,9 @@ class NativeBinary {
   // Takes a copy, without any padding at the end. Throws Problem::BadBinary or TruncatedBinary.
   static NativeBinary read(Bytes bytes, Problem withoutMagic);
 
+  // Writes the checksum of a whole binary into its header, if it is long enough to have one.
+  static void seal(std::span<std::byte> bytes);
+
   [[nodiscard]] Bytes bytes() const { return {memory_.get(), size_}; }
   // Points into bytes().
   [[nodiscard]] Contents contents() const;

@@ -1,4 +1,4 @@
-"""bench.py PLOT [PART...]: prints the table of docs/performance.md, and draws its goals. Run it with `./dev bench`."""
+"""bench.py PLOT [PART...]: prints the table of docs/performance.md, and draws its goals."""
 
 import sys
 

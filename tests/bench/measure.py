@@ -36,7 +36,7 @@ class Row:
         goal = (
             ""
             if self.goal is None
-            else f"{'≥' if self.goal_is_least else '≤'} {self.goal:g}{'' if self.is_met() else ', **missed**'}"
+            else f"{'≤≥'[self.goal_is_least]} {self.goal:g}{'' if self.is_met() else ', **missed**'}"
         )
         amounts = (f"{each:,.{0 if each >= 100 else 1}f} {self.unit}" for each in (self.own, self.other))
         return f"| {' | '.join([self.work, self.peer, *amounts, ratio, f'{low} to {high}', goal])} |"

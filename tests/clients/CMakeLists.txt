@@ -7,6 +7,12 @@ target_link_libraries(foreign_driver PRIVATE zesim_abi ${CMAKE_DL_LIBS})
 target_compile_definitions(foreign_driver PRIVATE ZESIM_NPU_DRIVER="$<TARGET_FILE:ze_zesim_npu>")
 set_target_properties(foreign_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
+# A user's program that is built with AddressSanitizer, as zesim is not.
+add_executable(sanitized_client ${PROJECT_SOURCE_DIR}/examples/column_slice.cpp)
+target_link_libraries(sanitized_client PRIVATE zesim::runtime -fsanitize=address)
+target_compile_options(sanitized_client PRIVATE -fsanitize=address)
+set_target_properties(sanitized_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} EXPORT_COMPILE_COMMANDS OFF)
+
 function(add_client_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT "ZESIM_COMMAND=${zesim};PYTHONDONTWRITEBYTECODE=1;ZESIM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache")
@@ -28,6 +34,8 @@ add_client_test(Explain ${pytest} test_explain.py)
 add_client_test(Hardware ${pytest} test_hardware.py)
 add_client_test(ConformCommand ${pytest} test_conform.py)
 add_client_test(ScenarioCommand ${pytest} test_scenario.py)
+add_client_test(PytestPlugin ${pytest} test_pytest_plugin.py)
+add_client_test(Hardening ${pytest} test_hardening.py)
 add_client_test(Command ${pytest} test_command.py)
 
 if(TARGET ze_zesim_gpu)

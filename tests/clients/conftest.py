@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).parent
+# An environment of its own, since GenAI needs one release of OpenVINO. It has PyTorch too.
+GENAI = Path(sys.prefix).parent / "genai/bin/python"
 large = pytest.mark.skipif(not os.environ.get("ZESIM_TEST_FULL"), reason="part of ./dev test --full")
 
 
@@ -70,3 +72,8 @@ def core():
     import openvino
 
     return openvino.Core()
+
+
+@pytest.fixture
+def mistake(zesim):
+    return zesim.build / "examples/stride_mistake"

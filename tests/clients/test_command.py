@@ -1,6 +1,7 @@
 """The zesim command, as a shell sees it."""
 
 import os
+import pty
 import shlex
 import shutil
 import signal
@@ -15,11 +16,6 @@ import pytest
 from conftest import HERE
 
 INFERENCE = [sys.executable, str(Path(__file__).parent / "programs/one_inference.py")]
-
-
-@pytest.fixture
-def mistake(zesim):
-    return zesim.path.parents[1] / "examples/stride_mistake"
 
 
 def test_a_clean_run_prints_nothing_and_is_counted(zesim):
@@ -115,6 +111,8 @@ def test_a_fallback_does_not_hide_an_op_that_is_not_simulated(zesim):
         (["--memory", "lots"], {}, "512M"),
         (["--device", "panther-lake", "--driver", "1.13.0"], {}, "1.28.0 or later"),
         (["--frobnicate"], {}, "--frobnicate"),
+        (["--devcie=gpu"], {}, "Did you mean --device?"),
+        (["--threads", "0"], {}, "above 0"),
         (["--report", "/no/such/folder/report.json"], {}, "No such file"),
         ([], {"ZESIM_LOADER": "mine"}, "'mine'"),
         ([], {"ZESIM_NO_DELEGATE": "perhaps"}, "'perhaps'"),
@@ -235,3 +233,39 @@ def test_an_openvino_with_its_own_compiler_is_recognised(zesim, tmp_path):
         assert "brings its own NPU compiler" in outcome.stdout + outcome.stderr
         assert "NPU_COMPILER_TYPE to DRIVER" in outcome.stdout + outcome.stderr
     assert zesim("doctor", "--device", "meteor-lake", env=env).status == 0
+
+
+def test_a_mistyped_word_gets_a_suggestion(zesim):
+    for words, meant in [
+        (["docter"], "doctor"),
+        (["explain", "m.xml", "--jsn"], "--json"),
+        (["--verison"], "--version"),
+    ]:
+        outcome = zesim(*words)
+        assert (outcome.status, f"Did you mean {meant}?" in outcome.stderr) == (2, True)
+
+
+def test_every_command_has_an_example(zesim):
+    listed = zesim("--help").stdout.split("Subcommands:\n")[1].split("\n\n")[0]
+    commands = [line.split()[0] for line in listed.splitlines() if not line.startswith("   ")]
+    assert len(commands) == 9
+    for command in commands:
+        assert f"zesim {command}" in zesim(command, "--help").stdout.split("Example:")[1]
+
+
+def on_a_terminal(*command, **variables):
+    reader, writer = pty.openpty()
+    subprocess.run(
+        command, stdout=writer, stderr=writer, env=os.environ | {"TERM": "xterm", "NO_COLOR": ""} | variables
+    )
+    with os.fdopen(reader, "rb", 0) as terminal, os.fdopen(writer):
+        return terminal.read(4096).decode()
+
+
+def test_only_a_terminal_gets_colour_and_progress(zesim, mistake):
+    assert "\x1b[31merror" in on_a_terminal(zesim.path, "run", mistake)
+    assert "zesim: error" in on_a_terminal(zesim.path, "run", mistake, NO_COLOR="1")
+    assert "zesim: error" in zesim("run", mistake).stderr
+    scenario = HERE.parent / "samples/scenario-v1.toml"
+    assert on_a_terminal(zesim.path, "scenario", scenario).startswith("1/")
+    assert zesim("scenario", scenario).stderr == ""

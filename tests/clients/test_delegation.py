@@ -39,7 +39,8 @@ def scenario(tmp_path):
         ov.Model([ops.roll(x, np.array([1]), np.array([1]), name="turn")], [x]), tmp_path / "roll.xml"
     )
     (tmp_path / "roll.toml").write_text(
-        'model.file = "roll.xml"\nbuffers.x = { shape = [1, 4], values = "counting" }\nbind.x.buffer = "x"\nexpect.values.turn = [[3, 0, 1, 2]]'
+        'model.file = "roll.xml"\nbuffers.x = { shape = [1, 4], values = "counting" }\n'
+        'bind.x.buffer = "x"\nexpect.values.turn = [[3, 0, 1, 2]]'
     )
     return tmp_path / "roll.toml"
 

@@ -5,13 +5,11 @@ from pathlib import Path
 import openvino as ov
 import pytest
 
-from conftest import HERE, large
+from conftest import GENAI, HERE, large
 from networks import EXPORTED
 from small_networks import SMALL_NETWORKS
 
 STRICT = ["--require", "npu", "--no-delegate"]
-# An environment of its own, since GenAI needs one release of OpenVINO.
-GENAI = Path(sys.prefix).parent / "genai/bin/python"
 PIPELINES = [(8, []), (4, []), (8, ["chunked"]), (4, ["chunked"])]
 
 

@@ -67,6 +67,34 @@ def test_a_product_dequantises_its_weights(core, kind, shape, rows, has_zeros):
     assert ("Multiply" not in layers_of(request)) == is_fused
 
 
+def test_a_product_keeps_a_conversion_that_loses_bits(core):
+    x, weights = ops.parameter([1, 2], np.float32), ops.parameter([3, 2], np.float32)
+    narrowed = ops.convert(ops.convert(weights, ov.Type.bf16), np.float32)
+    model = ov.Model([ops.matmul(x, narrowed, False, True)], [x, weights])
+    result = core.compile_model(model, "NPU")([np.float32([[1, 0]]), np.full((3, 2), 1.0035, np.float32)])[0]
+    np.testing.assert_array_equal(result, [[1, 1, 1]])
+
+
+@pytest.mark.parametrize("scale", [1e-3, 2e-8])
+def test_integer_sums_are_scaled_before_they_are_rounded(core, scale):
+    x, weights = np.full((2, 256), 200, np.int32), RANDOM.integers(50, 127, (256, 4), np.int32)
+    port = ops.parameter(x.shape, np.int32)
+    sums = ops.reshape(ops.add(ops.matmul(port, weights, False, False), np.int32(5)), np.array([8]), False)
+    model = ov.Model([ops.multiply(ops.convert(sums, np.float32), np.float32(scale))], [port])
+    np.testing.assert_allclose(
+        core.compile_model(model, "NPU")(x)[0], (x @ weights + 5).ravel() * scale, rtol=2**-11
+    )
+
+
+def test_a_mask_that_is_an_input_is_no_overflow(core):
+    lowest = np.finfo(np.float32).min
+    scores, mask = ops.parameter([2, 2], np.float32), ops.parameter([2, 2], np.float32)
+    masked = ops.reshape(ops.maximum(ops.add(scores, mask), lowest), np.array([4]), False)
+    compiled = core.compile_model(ov.Model([ops.softmax(masked, 0)], [scores, mask]), "NPU")
+    result = compiled([np.full((2, 2), -100, np.float32), np.float32([[0, lowest], [-np.inf, 0]])])[0]
+    np.testing.assert_array_equal(result, [0.5, 0, 0, 0.5])
+
+
 def layers_of(request):
     return [layer.node_type for layer in request.profiling_info]
 

@@ -2,6 +2,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
+#include <fstream>
 #include <thread>
 
 #include "tests/contract/npu.h"
@@ -28,7 +30,7 @@ class Guest : public Npu {
 
 TEST_F(Guest, T2_T4_ThreadsShareAContextAQueueAndAGraph) {
   std::vector<std::jthread> threads;
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < 8; ++i) {
     const auto out = allocate(kElements);
     threads.emplace_back([this, out, list = record(adder, out)] {
       for (int round = 0; round < 20; ++round) {
@@ -54,6 +56,63 @@ TEST_F(Guest, AForkedChildRunsAGraphAndExits) {
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
   EXPECT_EQ(total(sim::Stat::Executions), 2);
+}
+
+int64_t residentBytes() {
+  int64_t mapped = 0;
+  int64_t resident = 0;
+  std::ifstream("/proc/self/statm") >> mapped >> resident;
+  return resident * getpagesize();
+}
+
+TEST_F(Guest, MemoryStaysFlatOverManyLives) {
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+  GTEST_SKIP() << "A sanitizer holds freed memory back.";
+#endif
+  const Model model = addition("f16", {64, kElements / 64}).model();
+  const auto live = [&](int times) {
+    for (int i = 0; i < times; ++i) {
+      const Device npu = Device::open(Kind::Npu);
+      const View x = npu.allocate(f16, {64, kElements / 64}).view();
+      npu.compile(model).submit({{"a", x}, {"b", x}, {"out", x}}).wait();
+    }
+    return residentBytes();
+  };
+  const int64_t settled = live(200);
+  const int64_t growth = live(2000) - settled;
+  EXPECT_LT(growth, 1 << 20);
+  EXPECT_EQ(total(sim::Stat::Executions), 2200);
+}
+
+class GuestDeathTest : public Guest {
+ protected:
+  // In a new process, which has its own threads.
+  GuestDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
+
+  // Returns once it has run a job, and goes on for ever.
+  void startWorker() {
+    const auto ran = std::make_shared<std::atomic<bool>>();
+    std::thread([this, ran, list = record(adder, allocate(kElements))] {
+      must(ze.zeCommandListClose(list));
+      for (ze_command_list_handle_t each = list;; *ran = true) {
+        must(ze.zeCommandQueueExecuteCommandLists(queue, 1, &each, nullptr));
+        must(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
+      }
+    }).detach();
+    while (!*ran) std::this_thread::yield();
+  }
+};
+
+TEST_F(GuestDeathTest, AnyThreadMayExitWhileOthersWork) {
+  const auto leave = [this](bool fromMain) {
+    startWorker();
+    startWorker();
+    if (fromMain) std::exit(7);
+    std::thread([] { std::exit(7); }).join();
+  };
+  for (const bool fromMain : {true, false}) EXPECT_EXIT(leave(fromMain), ::testing::ExitedWithCode(7), "");
+  // A job may have been waiting for its turn.
+  EXPECT_THAT(findings(), ::testing::Each(::testing::StartsWith("job-never-waited")));
 }
 
 }  // namespace

@@ -1,6 +1,3 @@
-find_package(GTest REQUIRED GLOBAL)
-find_package(rapidcheck REQUIRED GLOBAL)
-
 add_library(zesim_test_support STATIC ir.cpp)
 target_link_libraries(zesim_test_support PUBLIC zesim_core zesim_runtime GTest::gmock rapidcheck
                       PRIVATE pugixml::pugixml)

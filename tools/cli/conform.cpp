@@ -13,6 +13,7 @@
 #include "tools/cli/conformance_record.h"
 #include "tools/cli/installation.h"
 #include "tools/cli/recording.h"
+#include "tools/cli/terminal.h"
 
 namespace zesim::cli {
 namespace {
@@ -56,7 +57,9 @@ std::vector<std::string> listTests(const Environment& environment, const std::st
 }
 
 // In a process of its own, so that a driver that crashes or hangs fails this test alone.
-Outcome runTest(const Environment& environment, const std::string& name) {
+Outcome runTest(const Environment& environment, const std::vector<std::string>& names, size_t index) {
+  const std::string& name = names[index];
+  const Progress progress(index, names.size(), name);
   const SuiteRun run(environment, "--gtest_filter=" + name);
   const pugi::xml_node test = run.document.select_node("//testcase").node();
   if (run.worker.ending.status != 0 || test.empty()) {
@@ -73,6 +76,8 @@ Outcome runTest(const Environment& environment, const std::string& name) {
 
 int conform(const ConformOptions& options) {
   if (!options.compare.empty()) return compareRecords(options.compare.at(0), options.compare.at(1));
+  sim::require(exists(suitePath()), sim::Problem::BadSetting,
+               "This zesim was built without its contract suite, which ZESIM_CONFORM=ON adds.");
   if (options.list) {
     // The names are the same on every machine.
     fmt::print("{}\n",
@@ -81,8 +86,8 @@ int conform(const ConformOptions& options) {
   }
   const Environment environment = Environment::make(options.machine);
   const std::vector<std::string> names = listTests(environment, options.filter);
-  claimFile(options.json);
-  claimFile(options.junit);
+  const std::string json = claimFile(options.json, ".json");
+  const std::string junit = claimFile(options.junit, ".xml");
   const SuiteRun description(environment, "--describe");
   if (description.worker.ending.status != 0)
     throw std::runtime_error(std::string(sim::trim(description.worker.output)));
@@ -94,15 +99,15 @@ int conform(const ConformOptions& options) {
     const bool isForGpu = name.starts_with("Gpu");
     const Outcome& outcome = record.outcomes.emplace_back(
         record.has(isForGpu ? "GPU" : "NPU")
-            ? runTest(environment, name)
+            ? runTest(environment, names, &name - names.data())
             : Outcome{name, Verdict::Skipped, isForGpu ? "It needs a GPU." : "It needs an NPU."});
     if (outcome.verdict == Verdict::Failed) print(outcome);
     if (outcome.verdict == Verdict::Skipped) skipped[outcome.detail].push_back(name);
   }
   for (const auto& [reason, tests] : skipped)
     print({tests.size() == 1 ? tests[0] : sim::counted(std::ssize(tests), "test"), Verdict::Skipped, reason});
-  if (!options.json.empty()) sim::writeFile(options.json, record.toJson());
-  if (!options.junit.empty()) sim::writeFile(options.junit, toJunit("zesim.conform", record.outcomes));
+  if (!json.empty()) sim::writeFile(json, record.toJson());
+  if (!junit.empty()) sim::writeFile(junit, toJunit("zesim.conform", record.outcomes));
   return summarize(record.outcomes);
 }
 

@@ -90,7 +90,8 @@ Environment Environment::make(const MachineOptions& options) {
   if (std::getenv(kNoSyclPool) == nullptr) environment.variables.emplace_back(kNoSyclPool, "1");
   const sim::Settings& chosen = environment.settings;
   require(!chosen.namesGpu || exists(gpuDriverPath()), Problem::BadSetting,
-          "This zesim was built without its GPU driver, which needs llvm-15-dev and llvm-spirv-15.");
+          "This zesim has no GPU driver, as the wheel has none. Build it from source, with the packages "
+          "clang-15, llvm-15-dev and llvm-spirv-15 installed.");
   require(chosen.namesGpu || chosen.views.empty(), Problem::BadSetting,
           "--view is for kernels, so it needs --device gpu.");
   for (const auto& part : {npuDriverPath(), bundledLoaderPath()}) {

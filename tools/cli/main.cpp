@@ -8,6 +8,7 @@
 #include "tools/cli/doctor.h"
 #include "tools/cli/explain.h"
 #include "tools/cli/listings.h"
+#include "tools/cli/recording.h"
 #include "tools/cli/run.h"
 #include "tools/cli/scenarios.h"
 #include "tools/scenario/field.h"
@@ -109,7 +110,9 @@ CLI::App* addRun(CLI::App& app, RunOptions& options) {
   CLI::App* command =
       app.add_subcommand("run", "Run a command on the simulator: zesim run [OPTIONS] -- COMMAND...");
   addMachineOptions(*command, options.machine);
-  command->add_option("--report", options.report, "Write counts and findings to a JSON file")
+  command
+      ->add_option("--report", options.report,
+                   "Write counts and findings to a JSON file, or to a new one in a folder")
       ->type_name("FILE")
       ->envname("ZESIM_REPORT");
   command
@@ -187,13 +190,34 @@ CLI::App* addExplain(CLI::App& app, ExplainOptions& options) {
   return command;
 }
 
+// For a word that `command` has left over.
+[[noreturn]] void refuse(const CLI::App& command, const std::string& word) {
+  const bool isOption = word.starts_with('-');
+  std::vector<std::string> known;
+  for (const CLI::Option* option : command.get_options()) {
+    for (const std::string& name : option->get_lnames()) {
+      if (isOption && !option->get_group().empty()) known.push_back("--" + name);
+    }
+  }
+  for (const CLI::App* each :
+       command.get_subcommands([&](const CLI::App* one) { return !isOption && !one->get_group().empty(); }))
+    known.push_back(each->get_name());
+  const std::string name = command.get_parent() == nullptr ? "zesim" : "zesim " + command.get_name();
+  sim::require(!known.empty(), sim::Problem::BadSetting, "`{}` does not take '{}'. See `{} --help`.", name,
+               word, name);
+  sim::fail(sim::Problem::BadSetting, "`{}` has no {} {}. Did you mean {}? See `{} --help`.", name,
+            isOption ? "option" : "command", word,
+            sim::nearestName(word.substr(0, word.find('=')),
+                             std::vector<std::string_view>(known.begin(), known.end())),
+            name);
+}
+
 // The words after "--", or from the first that is no option. They are taken from argv, untouched by the
 // parser.
 char** findCommand(const CLI::App& run, std::span<char*> arguments, size_t parsed) {
   const std::vector<std::string> rest = run.remaining();
   if (!rest.empty()) {
-    sim::require(!rest[0].starts_with('-'), sim::Problem::BadSetting,
-                 "`zesim run` has no option {}. See `zesim run --help`.", rest[0]);
+    if (rest[0].starts_with('-')) refuse(run, rest[0]);
     return &arguments[parsed - rest.size()];
   }
   sim::require(parsed + 1 < arguments.size(), sim::Problem::BadSetting,
@@ -225,19 +249,34 @@ int dispatch(std::span<char*> arguments) {
       app.add_subcommand("doctor", "Check that programs will find the simulated device");
   addMachineOptions(*doctorCommand, doctorOptions);
 
+  doctorCommand->footer(
+      "The exit status is 1 if a check fails.\n\nExample:\n  zesim doctor --device meteor-lake");
   const CLI::App* devicesCommand =
-      app.add_subcommand("devices", "List the devices and driver releases that can be simulated");
-  CLI::App* rulesCommand = app.add_subcommand("rules", "Explain every finding, or one");
+      app.add_subcommand("devices", "List the devices and driver releases that can be simulated")
+          ->footer("Example:\n  zesim devices");
+  CLI::App* rulesCommand = app.add_subcommand("rules", "Explain every finding, or one")
+                               ->footer("Example:\n  zesim rules view-outside-allocation");
   std::string rule;
   rulesCommand->add_option("ID", rule, "A rule's id, as a finding gives it")->type_name("");
   bool markdown = false;
   rulesCommand->add_flag("--markdown", markdown, "Print them all as a table");
 
-  const CLI::App* opsCommand = app.add_subcommand("ops", "List which ops are computed, delegated or refused");
+  const CLI::App* opsCommand = app.add_subcommand("ops", "List which ops are computed, delegated or refused")
+                                   ->footer("Example:\n  zesim ops | grep Pool");
+
+  CLI::App* journalCommand = app.add_subcommand("journal")->group("");
+  std::string journal;
+  bool ends = false;
+  journalCommand->add_option("FOLDER", journal)->required();
+  journalCommand->add_flag("--end", ends);
+  app.footer("Example:\n  zesim run --require npu -- python my_test.py");
 
   const size_t parsed = std::ranges::find(arguments, std::string_view("--")) - arguments.begin();
   try {
     app.parse(static_cast<int>(parsed), arguments.data());
+  } catch (const CLI::ExtrasError&) {
+    const CLI::App& command = app.remaining().empty() ? *app.get_subcommands().at(0) : app;
+    refuse(command, command.remaining().at(0));
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
   }
@@ -252,6 +291,7 @@ int dispatch(std::span<char*> arguments) {
   };
   if (envCommand->parsed()) return print(Environment::make(envOptions).toShell());
   if (devicesCommand->parsed()) return print(describeDevices());
+  if (journalCommand->parsed()) return print(readJournal(journal, ends));
   if (opsCommand->parsed()) return print(opsAsMarkdown());
   if (rulesCommand->parsed()) return print(markdown ? rulesAsMarkdown() : describeRules(rule));
   std::fputs(app.help().c_str(), stderr);

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "sim/core/text.h"
+#include "tools/cli/terminal.h"
 
 namespace zesim::cli {
 namespace {
@@ -23,7 +24,10 @@ std::string_view nameOf(Verdict verdict) {
 }
 
 void print(const Outcome& outcome) {
-  fmt::print("{:<8} {}\n", std::array{"ok", "FAILED", "skipped"}[static_cast<size_t>(outcome.verdict)],
+  const auto verdict = static_cast<size_t>(outcome.verdict);
+  fmt::print("{} {}\n",
+             painted(stdout, std::array{Colour::Green, Colour::Red, Colour::Yellow}[verdict],
+                     std::array{"ok      ", "FAILED  ", "skipped "}[verdict]),
              sim::printable(outcome.name));
   for (const std::string& line : sim::split(outcome.detail, '\n'))
     fmt::print("{:<10} {}\n", "", sim::printable(line));

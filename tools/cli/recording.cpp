@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <random>
 
 #include "sim/core/error.h"
 #include "sim/core/files.h"
@@ -62,12 +63,29 @@ Report Recording::report() const {
   return report;
 }
 
-void claimFile(const std::string& path) {
-  try {
-    if (!path.empty()) sim::writeFile(path, "");
-  } catch (const std::system_error& error) {
-    sim::fail(sim::Problem::BadSetting, "Cannot write {}.", error.what());
+std::string claimFile(const std::string& path, std::string_view ending) try {
+  if (path.empty()) return path;
+  if (!path.ends_with('/') && !std::filesystem::is_directory(path)) {
+    sim::writeFile(path, "");
+    return path;
   }
+  std::filesystem::create_directories(path);
+  // Random, and not the process's number, which containers and machines share.
+  std::random_device random;
+  const auto file =
+      std::filesystem::path(path) / fmt::format("zesim-{:08x}{:08x}{}", random(), random(), ending);
+  sim::writeFile(file, "");
+  return file;
+} catch (const std::system_error& error) {
+  sim::fail(sim::Problem::BadSetting, "Cannot write {}.", error.what());
+}
+
+std::string readJournal(const std::filesystem::path& folder, bool ends) {
+  const auto journal = is_empty(folder) ? sim::Journal::create(folder) : sim::Journal::open(folder);
+  if (auto outer = outerJournal(); outer && ends) outer->absorbCounts(journal);
+  Report report = Report::read(journal, false);
+  report.allowed = sim::Settings::parse(sim::SettingTexts::fromEnvironment()).allowed;
+  return report.toJson();
 }
 
 }  // namespace zesim::cli

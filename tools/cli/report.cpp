@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tools/cli/outcome.h"
+#include "tools/cli/terminal.h"
 
 namespace zesim::cli {
 namespace {
@@ -74,8 +75,13 @@ std::string Report::toText(bool withNotes) const {
                                       [this](const Finding& finding) { return severityOf(finding); });
   for (const Finding& finding : findings) {
     const Severity severity = severityOf(finding);
-    if (severity != Severity::Note || (withNotes && notesLeft-- <= kNotesShown))
-      text += describe(finding, severity) + '\n';
+    if (severity == Severity::Note && (!withNotes || notesLeft-- > kNotesShown)) continue;
+    std::string line = describe(finding, severity);
+    const std::string_view word = nameOf(severity);
+    if (severity != Severity::Note)
+      line.replace(line.find(word), word.size(),
+                   painted(stderr, severity == Severity::Error ? Colour::Red : Colour::Yellow, word));
+    text += line + '\n';
   }
   return text;
 }

@@ -20,7 +20,8 @@ struct Report {
   [[nodiscard]] std::string toJson() const;
   // A test case for the command, and one for each error and warning, which fails if it reaches `failOn`.
   [[nodiscard]] std::string toJunit(int status, std::optional<sim::Severity> failOn) const;
-  // Errors and warnings, one to a line. The last few notes may explain why a command failed.
+  // For standard error: errors and warnings, one to a line. The last few notes may explain why a command
+  // failed.
   [[nodiscard]] std::string toText(bool withNotes) const;
 };
 

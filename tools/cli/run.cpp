@@ -103,15 +103,14 @@ int run(const RunOptions& options, char** command) {
   // An outer `zesim run` that traces to the same file begins and ends it.
   const bool ownsTrace =
       std::getenv(sim::kJournalVariable) == nullptr || trace != sim::SettingTexts::fromEnvironment().trace;
-  claimFile(options.report);
-  claimFile(options.junit);
+  const std::string json = claimFile(options.report, ".json");
+  const std::string junit = claimFile(options.junit, ".xml");
   std::string failures = ownsTrace ? tryWriting(trace, [&] { sim::beginTraceFile(trace); }) : "";
   require(failures.empty(), sim::Problem::BadSetting, "{}", failures);
 
   auto [ending, report] = runRecorded(environment, command);
   if (target == Target::Sim) judgeCoverage(report, requirements, ending);
-  failures = writeReport(options.report, report.toJson()) +
-             writeReport(options.junit, report.toJunit(ending.status, failOn));
+  failures = writeReport(json, report.toJson()) + writeReport(junit, report.toJunit(ending.status, failOn));
   if (ownsTrace) failures += tryWriting(trace, [&] { sim::endTraceFile(trace); });
   std::fputs(report.toText(ending.status != 0).c_str(), stderr);
   if (!failures.empty()) std::fputs(fmt::format("zesim: {}\n", failures).c_str(), stderr);

@@ -5,6 +5,7 @@
 #include "tools/cli/installation.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/recording.h"
+#include "tools/cli/terminal.h"
 #include "tools/scenario/play.h"
 #include "tools/scenario/sweep.h"
 
@@ -78,17 +79,18 @@ int playScenarios(const ScenarioOptions& options) {
     for (size_t i = 0; i < sweep.size(); ++i) Scenario::read(sweep.rootOf(i));
     sweep.requireAllUsed();
   }
-  claimFile(options.junit);
+  const std::string junit = claimFile(options.junit, ".xml");
 
   Outcomes outcomes;
   const auto writeJunit = [&] {
-    if (!options.junit.empty()) sim::writeFile(options.junit, toJunit("zesim.scenario", outcomes));
+    if (!junit.empty()) sim::writeFile(junit, toJunit("zesim.scenario", outcomes));
   };
   for (size_t f = 0; f < sweeps.size(); ++f) {
     // A sweep gets a line for each failure, and one for each other way that its cases ended.
     std::map<std::pair<Verdict, std::string>, int64_t> alike;
     for (size_t i = 0; i < sweeps[f].size(); ++i) {
       try {
+        const Progress progress(i, sweeps[f].size(), options.files[f]);
         outcomes.push_back(playCase(options, options.files[f], sweeps[f], i));
       } catch (const scenario::Mistake& mistake) {
         outcomes.push_back({options.files[f], Verdict::Failed, mistake.what()});

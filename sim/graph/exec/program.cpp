@@ -111,7 +111,7 @@ class Program::Run {
     } else {
       std::ranges::for_each(prepared.tasks, runOne);
     }
-    return peak;
+    return layer.convertsInput && peak >= kMaskMagnitude ? 0 : peak.load();
   }
 
   // On one thread, so that an output whose elements overlap gets the same values on every run.

@@ -15,13 +15,39 @@ constexpr Problem kBad = Problem::BadModel;
 constexpr int64_t kMostElements = int64_t{1} << 40;
 constexpr size_t kUnconnected = SIZE_MAX;
 
+constexpr int64_t kMostXmlBytes = int64_t{256} << 20;
+constexpr int64_t kMostLayers = 250'000;
+constexpr int kDeepestElement = 100;
+
+class LimitChecker final : public pugi::xml_tree_walker {
+ public:
+  bool for_each(pugi::xml_node& node) override {
+    require(depth() < kDeepestElement, Problem::NotSimulated,
+            "The model's XML nests more than {} elements deep, which is zesim's limit.", kDeepestElement);
+    if (std::strcmp(node.name(), "layer") == 0 && ++layers_ > kMostLayers)
+      fail(Problem::NotSimulated, "The model has more than {} layers, which is zesim's limit.",
+           grouped(kMostLayers));
+    return true;
+  }
+
+ private:
+  int64_t layers_ = 0;
+};
+
 pugi::xml_node parseNet(pugi::xml_document& document, Bytes xml) {
+  require(std::ssize(xml) <= kMostXmlBytes, Problem::NotSimulated,
+          "The model's XML has {} bytes, and zesim's limit is {}.", grouped(std::ssize(xml)),
+          grouped(kMostXmlBytes));
   const pugi::xml_parse_result parsed = document.load_buffer(xml.data(), xml.size());
+  require(parsed.status != pugi::status_out_of_memory, Problem::TooLarge,
+          "This host lacks the memory to read the model's XML.");
   if (!parsed) {
     const auto before = xml.first(std::min(xml.size(), static_cast<size_t>(parsed.offset)));
     fail(kBad, "The model is not well-formed XML: {} on line {}.", lowerCase(parsed.description()),
          1 + std::ranges::count(before, std::byte{'\n'}));
   }
+  LimitChecker limits;
+  document.traverse(limits);
   const pugi::xml_node net = document.child("net");
   require(!net.child("layers").empty(), kBad,
           "The XML is not an OpenVINO IR: it has no <net> with <layers>.");

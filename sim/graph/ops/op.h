@@ -18,7 +18,7 @@ struct Window {
   [[nodiscard]] Box box() const { return {origin, view.shape}; }
 };
 
-// Computes one output of one layer of the IR, a box at a time. docs/architecture.md shows how to add one.
+// Computes one output of one layer of the IR, a box at a time. CONTRIBUTING.md shows how to add one.
 class Op {
  public:
   enum class Kind {

@@ -19,7 +19,9 @@ class Matcher {
     weights = conversion->operands[0];
     const TensorType& type = typeOf(weights);
     const bool hasRows = (type.rank() == 2 || type.rank() == 3) && type.shape[0] == matrix[0];
-    if (!hasRows || type.stored().rank() != type.rank()) return;
+    // Wider elements would lose bits on the way.
+    const bool isExact = isPacked(type.element) || sizeOf(type.element) == 1;
+    if (!isExact || !hasRows || type.stored().rank() != type.rank()) return;
     if (isPacked(type.element)) {
       const Step* unpacking = producers_.find(weights, "Unpack");
       if (unpacking == nullptr) return;

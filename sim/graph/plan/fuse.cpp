@@ -14,7 +14,8 @@ class Fuser {
       : flow_(flow),
         higherPrecision_(higherPrecision),
         uses_(flow.tensors.size()),
-        producers_(flow.tensors.size(), kNone) {
+        producers_(flow.tensors.size(), kNone),
+        isIntegerSum_(flow.tensors.size()) {
     for (const TensorId id : flow.arguments) ++uses_[id];
     for (const Step& step : flow.steps) {
       for (const TensorId id : step.operands) ++uses_[id];
@@ -32,9 +33,12 @@ class Fuser {
       } else {
         stages_[host] = stageAsTail(step);
       }
-      if (const size_t scores = step.node->type == "SoftMax" ? producers_[step.operands[0]] : kNone;
-          scores != kNone)
-        fusions_[scores].addsMask = fusions_[scores].steps[0]->node->type == "Add";
+      if (step.node->type == "SoftMax") markMask(step.operands[0]);
+      const bool readsSums =
+          std::ranges::any_of(step.operands, [this](TensorId id) { return isIntegerSum_[id]; });
+      if (readsSums && step.node->type == "Multiply") fusions_[host].scalesIntegers = true;
+      isIntegerSum_[step.result] =
+          holdsIntegers(step.result) ? readsSums || step.node->type == "MatMul" : convertsSums(step);
       fusions_[host].steps.push_back(&step);
       producers_[step.result] = host;
     }
@@ -42,6 +46,23 @@ class Fuser {
   }
 
  private:
+  [[nodiscard]] bool holdsIntegers(TensorId id) const { return !isFloat(flow_.tensors[id].type.element); }
+  [[nodiscard]] bool convertsSums(const Step& step) const {
+    return step.node->type == "Convert" && holdsIntegers(step.operands[0]) && isIntegerSum_[step.operands[0]];
+  }
+
+  // Goes back from a softmax over what keeps a masked score low.
+  void markMask(TensorId scores) {
+    while (producers_[scores] != kNone) {
+      Fusion& fusion = fusions_[producers_[scores]];
+      const Step& head = *fusion.steps[0];
+      fusion.addsMask = head.node->type == "Add";
+      if (head.node->type != "Reshape" && head.node->type != "Maximum" && head.node->type != "Convert")
+        return;
+      scores = head.operands[0];
+    }
+  }
+
   // Activation means that nothing more can join.
   static Stage stageAsHead(std::string_view type) {
     if (type.find("Convolution") != std::string_view::npos || type == "MatMul") return Stage::Sum;
@@ -83,9 +104,7 @@ class Fuser {
       });
     };
     // The DPU scales an integer sum before it narrows it.
-    if (step.node->type == "Convert" && follows("MatMul") &&
-        !isFloat(flow_.tensors[step.operands[0]].type.element))
-      return true;
+    if (convertsSums(step)) return true;
     // "Add_RMSNorm" stands for the addition of epsilon to a mean of squares.
     return listed(step.node->type) ||
            (step.node->type == "Add" && listed("Add_RMSNorm") && follows("ReduceMean"));
@@ -95,6 +114,7 @@ class Fuser {
   const std::vector<std::string>& higherPrecision_;
   std::vector<int> uses_;
   std::vector<size_t> producers_;
+  std::vector<bool> isIntegerSum_;  // by tensor: it comes from an integer product, and is not yet scaled
   std::vector<Fusion> fusions_;
   std::vector<Stage> stages_;
 };

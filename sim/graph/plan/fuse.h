@@ -9,6 +9,8 @@ namespace zesim::sim {
 struct Fusion {
   std::vector<const Step*> steps;
   bool higherPrecision = false;
+  bool scalesIntegers =
+      false;              // it multiplies the sums of an integer product, by a scale that is not rounded
   bool addsMask = false;  // it is an addition before a softmax
 };
 

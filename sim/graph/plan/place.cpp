@@ -43,7 +43,7 @@ class Placer {
     const ValueId result = addBuffer({storageFor(type), source.shape}, source.order);
     const LayerLabel label{plan_.arguments[source.index].name, "Convert", 1};
     plan_.layers.push_back(
-        {{{label, makeCopy(Op::Kind::Moves, Op::Order::LikeOperands), {from}}}, result, rounds});
+        {{{label, makeCopy(Op::Kind::Moves, Op::Order::LikeOperands), {from}}}, result, rounds, false, true});
     return result;
   }
 
@@ -131,8 +131,8 @@ class Placer {
     for (const Step* step : fusion.steps) {
       Layer::Stage& stage = layer.stages.emplace_back(Layer::Stage{*step->node, step->op});
       for (const TensorId id : step->operands)
-        stage.operands.push_back(
-            valueOf(id, precise || stage.operands.size() >= step->op->traits().firstParameter));
+        stage.operands.push_back(valueOf(id, precise || (fusion.scalesIntegers && layer.stages.size() == 1) ||
+                                                 stage.operands.size() >= step->op->traits().firstParameter));
       if (layer.stages.size() == 1) {
         if (const auto alias = findAlias(stage, type.shape)) {
           values_[{step->result, true}] = *alias;

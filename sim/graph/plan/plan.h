@@ -54,7 +54,8 @@ struct Layer {
   std::vector<Stage> stages;
   ValueId result;
   bool rounds;
-  bool addsMask = false;  // so it overflows on purpose
+  bool addsMask = false;       // so it overflows on purpose
+  bool convertsInput = false;  // the model does not have it
   Engine engine = Engine::Unknown;
   Strategy strategy = Strategy::None;
   std::string notModelled;  // if not empty, why the pieces are zesim's own idea and not the compiler's

@@ -1,0 +1,17 @@
+# zesim_add_test(NAME name [OPTIONS option...] [WORKING_DIRECTORY dir] COMMAND command [argument...])
+# Registers a test that runs under `zesim run OPTIONS`. The command may be an executable target.
+function(zesim_add_test)
+  cmake_parse_arguments(PARSE_ARGV 0 test "" "NAME;WORKING_DIRECTORY" "OPTIONS;COMMAND")
+  if(NOT DEFINED test_NAME OR NOT DEFINED test_COMMAND OR DEFINED test_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "usage: zesim_add_test(NAME name [OPTIONS ...] [WORKING_DIRECTORY dir] COMMAND ...)")
+  endif()
+  list(GET test_COMMAND 0 program)
+  if(TARGET "${program}")
+    list(TRANSFORM test_COMMAND REPLACE ".+" "$<TARGET_FILE:${program}>" AT 0)
+  endif()
+  if(NOT test_WORKING_DIRECTORY)
+    set(test_WORKING_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  endif()
+  add_test(NAME "${test_NAME}" COMMAND zesim::zesim run ${test_OPTIONS} -- ${test_COMMAND}
+           WORKING_DIRECTORY "${test_WORKING_DIRECTORY}")
+endfunction()

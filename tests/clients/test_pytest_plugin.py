@@ -1,0 +1,181 @@
+"""`pytest --zesim`, on test files as a user writes them."""
+
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+from xml.etree import ElementTree
+
+import pytest
+
+from conftest import HERE
+
+PRELUDE = """
+import os, subprocess, numpy as np, openvino as ov, openvino.opset13 as ops, pytest
+
+def square(value=3):
+    x = ops.parameter([1], np.float32)
+    return ov.Core().compile_model(ov.Model([ops.multiply(x, x)], [x]), "NPU")(np.float32([value]))[0][0]
+
+def misuse():
+    subprocess.run(os.environ["MISTAKE"])
+
+def unsimulated():
+    x = ops.parameter([4], np.float32)
+    with pytest.raises(RuntimeError):
+        ov.Core().compile_model(ov.Model([ops.non_zero(x)], [x]), "NPU")
+"""
+
+
+class Project:
+    def __init__(self, zesim, folder):
+        self.folder = folder
+        # Laid out as the wheel has it.
+        package = shutil.copytree(HERE.parents[1] / "tools/python/zesim", folder / "site/zesim")
+        (package / "bin").symlink_to(zesim.path.parent)
+        self.env = {
+            "PYTHONPATH": str(package.parent),
+            "MISTAKE": str(zesim.build / "examples/stride_mistake"),
+        }
+
+    def run(self, source, *options, env=None, prefix=()):
+        """Returns, for each test that did not pass, how it ended and what its report says."""
+        (self.folder / "test_it.py").write_text(PRELUDE + textwrap.dedent(source))
+        command = [
+            *prefix,
+            sys.executable,
+            "-m",
+            "pytest",
+            "-p",
+            "zesim.pytest_plugin",
+            "--strict-markers",
+            "--junitxml=out.xml",
+            *options,
+        ]
+        self.done = subprocess.run(
+            command, cwd=self.folder, env=os.environ | self.env | (env or {}), capture_output=True, text=True
+        )
+        print(self.done.stdout, self.done.stderr)
+        self.cases = list(ElementTree.parse(self.folder / "out.xml").iter("testcase"))
+        return {case.get("name"): f"{each.tag}: {each.text}" for case in self.cases for each in case}
+
+
+@pytest.fixture
+def project(zesim, tmp_path):
+    return Project(zesim, tmp_path)
+
+
+def assert_endings(endings, expected):
+    assert sorted(endings) == sorted(expected)
+    for name, (kind, text) in expected.items():
+        assert endings[name].startswith(kind)
+        assert text in endings[name]
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_finding_fails_the_test_that_caused_it(project, workers):
+    source = """
+        def test_before(): assert square() == 9
+        def test_here(): unsimulated()
+        def test_same_again(): unsimulated()
+        def test_in_a_child(): misuse()
+        def test_and_an_assertion(): misuse(); assert False
+        def test_and_a_skip(): misuse(); pytest.skip("no")
+        @pytest.fixture
+        def untidy(): yield; misuse()
+        def test_in_a_fixture(untidy): pass
+        def test_after(): assert square(300) == 65504
+    """
+    outside = "[view-outside-allocation]"
+    expected = dict.fromkeys(["test_here", "test_same_again"], ("failure", "[not-simulated]"))
+    expected |= dict.fromkeys(
+        ["test_in_a_child", "test_and_an_assertion", "test_and_a_skip"], ("failure", outside)
+    )
+    assert_endings(
+        project.run(source, "--zesim", "-n", str(workers)),
+        expected | {"test_in_a_fixture": ("error", outside)},
+    )
+    assert "test_after: zesim: warning" in project.done.stdout
+    assert "zesim: executions 2," in project.done.stdout
+
+
+def test_the_fixture_counts_and_expects(project):
+    source = """
+        def test_counts(zesim):
+            square()
+            assert (zesim.stats["executions"], zesim.stats["strided_bindings"], zesim.findings) == (1, 0, [])
+        def test_expected(zesim):
+            zesim.expect("view-outside-allocation")
+            misuse()
+            assert (zesim.stats["executions"], zesim.findings[0].severity) == (0, "error")
+        def test_missing(zesim): zesim.expect("fp16-range")
+        def test_mistyped(zesim): zesim.expect("fp16-rang")
+        def test_warning(): square(300)
+    """
+    expected = {
+        "test_missing": "a finding of fp16-range",
+        "test_mistyped": "Did you mean",
+        "test_warning": "65504",
+    }
+    endings = project.run(source, "--zesim", env={"ZESIM_FAIL_ON": "warning"})
+    assert_endings(endings, {name: ("failure", text) for name, text in expected.items()})
+
+
+@pytest.mark.parametrize("workers", [0, 2])
+def test_a_marker_chooses_the_machine(project, workers):
+    source = """
+        def platform(): return ov.Core().get_property("NPU", "DEVICE_ARCHITECTURE")
+        def test_plain(): assert platform() == "4000"
+        @pytest.mark.zesim(device=["meteor-lake", "lunar-lake"], driver=["1.28.0", "1.32.1"])
+        def test_matrix(): assert platform() == "3720"
+        @pytest.mark.zesim(faults="zeFenceHostSynchronize=DEVICE_LOST@2")
+        def test_fault():
+            square()
+            with pytest.raises(RuntimeError, match="DEVICE_LOST"): square()
+        @pytest.mark.zesim(tiles=1)
+        def test_finding(): misuse()
+        @pytest.mark.zesim(tiles=1)
+        def test_crash(): os.abort()
+        @pytest.mark.zesim(device="lunar-lak")
+        def test_mistyped(): pass
+        def test_plain_again(): assert square() == 9
+    """
+    expected = {f"test_matrix[lunar-lake-{driver}]": "'4000' == '3720'" for driver in ("1.28.0", "1.32.1")}
+    expected |= {
+        "test_finding": "view-outside",
+        "test_crash": "status -6",
+        "test_mistyped": "Did you mean lunar-lake",
+    }
+    endings = project.run(source, "--zesim", "-n", str(workers), "test_it.py")
+    assert_endings(endings, {name: ("failure", text) for name, text in expected.items()})
+    assert len(project.cases) == 10
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_finding_outside_any_test_fails_the_run(project, workers):
+    assert project.run("misuse()\ndef test_fine(): pass", "--zesim", "-n", str(workers)) == {}
+    assert (project.done.returncode, "Outside any test: zesim: error" in project.done.stdout) == (1, True)
+
+
+ASKS = """
+    @pytest.mark.zesim(device="meteor-lake")
+    def test_marked(): assert "ZESIM_DEVICE" not in os.environ
+    def test_fixture(zesim): pass
+    def test_plain(): assert "zesim_npu" not in os.environ.get("ZE_ENABLE_ALT_DRIVERS", "")
+"""
+
+
+def test_it_does_nothing_unless_asked(project):
+    assert_endings(project.run(ASKS), {"test_fixture": ("skipped", "--zesim")})
+
+
+def test_on_hardware_it_skips_what_needs_the_simulator(project, foreign):
+    endings = project.run(ASKS, "--zesim", env=foreign)
+    assert_endings(endings, dict.fromkeys(["test_marked", "test_fixture"], ("skipped", "simulator")))
+
+
+def test_an_outer_run_gets_the_counts(project, zesim):
+    prefix = [zesim.path, "run", "--require", "npu", "--"]
+    project.run("@pytest.mark.zesim(tiles=2)\ndef test_it(): square()", "--zesim", prefix=prefix)
+    assert project.done.returncode == 0

@@ -1,0 +1,1 @@
+"""The zesim command, and its pytest plugin."""

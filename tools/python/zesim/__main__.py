@@ -1,0 +1,3 @@
+from zesim.command import main
+
+main()

@@ -1,0 +1,160 @@
+"""Runs each test that has a zesim marker in a process of its own.
+
+A driver reads its settings once, and faults count the calls of a process.
+"""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from typing import Any
+
+import pytest
+
+Machine = dict[str, str]
+
+KEYS = ["device", "driver", "faults", "tiles", "schedule", "memory", "precision", "view", "allow"]
+# In such a process: the test to run, the file that has it, and the file for its reports.
+TASK: dict[str, str] = json.loads(os.environ.pop("ZESIM_PYTEST_TASK", "{}"))
+
+
+def machines_of(node: pytest.Item) -> list[Machine]:
+    """The nearest marker wins for each key."""
+    choices: dict[str, list[Any]] = {}
+    for marker in node.iter_markers("zesim"):
+        if marker.args or not set(marker.kwargs) <= set(KEYS):
+            pytest.fail(
+                f"The zesim marker of {node.name} takes only the keywords {', '.join(KEYS)}.", pytrace=False
+            )
+        for key, value in marker.kwargs.items():
+            values = list(value) if isinstance(value, list | tuple) else [value]
+            if any(isinstance(each, float) for each in values):
+                pytest.fail(
+                    f"Put the {key} of {node.name} in quotes: as a number, 1.30 is 1.3.", pytrace=False
+                )
+            choices.setdefault(key, values)
+    return [
+        {key: "" if value is None else str(value) for key, value in zip(choices, values, strict=True)}
+        for values in itertools.product(*choices.values())
+    ]
+
+
+@pytest.fixture
+def zesim_machine(request: pytest.FixtureRequest) -> Machine:
+    """The settings that this test's marker chose."""
+    return machine_of(request.node)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    machines = machines_of(metafunc.definition)
+    if len(machines) != 1:
+        if "zesim_machine" not in metafunc.fixturenames:
+            metafunc.fixturenames.append("zesim_machine")
+        ids = ["-".join(value or "default" for value in machine.values()) for machine in machines]
+        metafunc.parametrize("zesim_machine", machines, ids=ids, indirect=True)
+
+
+def machine_of(item: pytest.Item) -> Machine:
+    chosen: Machine | None = item.callspec.params.get("zesim_machine") if hasattr(item, "callspec") else None
+    if isinstance(chosen, dict):
+        return chosen
+    machines = machines_of(item)
+    if len(machines) > 1:
+        pytest.fail(
+            f"{item.name} cannot be parametrised, so its zesim marker cannot have lists.", pytrace=False
+        )
+    return machines[0] if machines else {}
+
+
+def is_simulated() -> bool:
+    return os.environ["ZESIM_TARGET"] == "sim"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_cmdline_main(config: pytest.Config) -> None:
+    """The process gets the user's options, less those that start workers, choose tests or write results."""
+    if TASK:
+        config.args = [TASK["file"]]
+        idle = {"numprocesses": 0, "dist": "no", "tx": [], "xmlpath": None, "basetemp": None, "usepdb": False}
+        vars(config.option).update(
+            idle | dict.fromkeys(["lf", "failedfirst", "stepwise", "cacheclear", "pyargs"], False)
+        )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    if TASK:
+        items[:] = [item for item in items if item.nodeid == TASK["test"]]
+    for item in items:
+        if not is_simulated() and machine_of(item):
+            item.add_marker(
+                pytest.mark.skip("Its zesim marker needs the simulator, and the target is hardware.")
+            )
+
+
+def pytest_runtest_logreport(report: pytest.TestReport) -> None:
+    if TASK:
+        with open(TASK["reports"], "a") as file:
+            print(json.dumps(report._to_json(), default=str), file=file)
+
+
+def run_apart(item: pytest.Item, machine: Machine) -> Iterator[pytest.TestReport]:
+    config = item.config
+    variables = {
+        "ZESIM_FAULT" if key == "faults" else f"ZESIM_{key.upper()}": value for key, value in machine.items()
+    }
+    with tempfile.NamedTemporaryFile("r") as file:
+        variables["ZESIM_PYTEST_TASK"] = json.dumps(
+            {"test": item.nodeid, "file": str(item.path), "reports": file.name}
+        )
+        done = subprocess.run(
+            [
+                sys.executable,
+                "-m",
+                "pytest",
+                *map(str, config.invocation_params.args),
+                f"--rootdir={config.rootpath}",
+            ],
+            cwd=config.invocation_params.dir,
+            env=os.environ | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+        )
+        reports = [
+            config.hook.pytest_report_from_serializable(
+                config=config, data=json.loads(line) | {"$report_type": "TestReport"}
+            )
+            for line in file
+        ]
+    ended = bool(reports) and reports[-1].when == "teardown"
+    yield from reports
+    if not ended or (done.returncode != 0 and not any(report.failed for report in reports)):
+        text = f"Its process, on {machine}, ended with status {done.returncode}:\n{done.stdout}"
+        yield pytest.TestReport(
+            item.nodeid, item.location, {}, "failed", text, "teardown" if ended else "call"
+        )
+    if not ended:
+        yield pytest.TestReport(item.nodeid, item.location, {}, "passed", None, "teardown")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
+    if TASK or not is_simulated() or not (machine := machine_of(item)):
+        return None
+    item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
+    for report in run_apart(item, machine):
+        item.ihook.pytest_runtest_logreport(report=report)
+    # The test before left its wider fixtures standing for this one, and pytest has no public way to end them.
+    ending = pytest.CallInfo.from_call(lambda: item.session._setupstate.teardown_exact(nextitem), "teardown")
+    if ending.excinfo:
+        item.ihook.pytest_runtest_logreport(
+            report=item.ihook.pytest_runtest_makereport(item=item, call=ending)
+        )
+    item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
+    return True

@@ -1,0 +1,48 @@
+"""What pytest always loads. It does nothing unless it is given --zesim."""
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from zesim.pytest_judge import Watch
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("zesim").addoption(
+        "--zesim",
+        action="store_true",
+        help="run on zesim's simulated devices, and fail each test that misuses them",
+    )
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
+    """This early, since a conftest.py may look for devices."""
+    if not early_config.known_args_namespace.zesim:
+        return
+    from zesim import pytest_judge, pytest_machines, simulator
+
+    try:
+        simulator.enter()
+        early_config.pluginmanager.register(pytest_judge.Judge(early_config), "zesim-judge")
+    except simulator.SettingError as error:
+        raise pytest.UsageError(error) from None
+    early_config.pluginmanager.register(pytest_machines)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "zesim(device=, driver=, faults=, ...): this test's machine under --zesim; lists make a matrix",
+    )
+
+
+@pytest.fixture
+def zesim(request: pytest.FixtureRequest) -> "Watch":
+    """This test's findings and counts. Skips the test unless it runs on the simulator."""
+    judge = request.config.pluginmanager.get_plugin("zesim-judge")
+    if judge is None or judge.watch is None:
+        pytest.skip("It needs the simulator: pass --zesim, with ZESIM_TARGET unset or sim.")
+    watch: Watch = judge.watch
+    return watch
