@@ -132,6 +132,7 @@ def test_the_reference_finds_a_faulty_driver(zesim, foreign):
         ("shape = [4, 10]", 'shape = "4x10"', "buffers.frame.shape: This must be an array"),
         ("shape = [4, 10]", "shape = [4, 10.5]", "must be a whole number"),
         ("origin = [1, 4]", "origin = [1, 8]", "does not fit on axis 1"),
+        ("shape = [4, 10]", "shape = [400000, 100000]", "at most 268435456 elements"),
         ("origin = [1, 4]", "origin = [1]", "needs 2 numbers"),
         ("strides = [8, 2]", "strides = [80, 2]", "reaches element 85 of a buffer of 40"),
         ('buffer = "frame"', 'buffer = "frames"', "Did you mean frame?"),

@@ -79,6 +79,7 @@ C4Mix C4Mix::read(const Field& table) {
   mix.calls = number("calls", 1, mix.calls);
   mix.mostTokens = number("most_tokens", 1, mix.mostTokens);
   mix.seed = number("seed", 0, mix.seed);
+  table.requirePlayable({mix.options.requests, mix.mostTokens, mix.pitch});
   return mix;
 }
 

@@ -60,6 +60,13 @@ void Field::failAsNot(std::string_view wanted) const {
   fail(fmt::format("This must be {}, but its type is {}.", wanted, found.str()));
 }
 
+void Field::requirePlayable(const Shape& shape) const {
+  constexpr int64_t kMostElements = int64_t{1} << 28;
+  require(blame([&] { return elementsOf(shape); }) <= kMostElements,
+          "This makes a tensor of the shape {}, and a scenario's have at most {} elements.", shape,
+          kMostElements);
+}
+
 std::string Field::text() const {
   if (!node_->is_string()) failAsNot("text in quotes");
   return node_->as_string()->get();

@@ -59,6 +59,8 @@ class Field {
   void require(bool condition, fmt::format_string<Args...> format, Args&&... args) const {
     if (!condition) fail(fmt::format(format, std::forward<Args>(args)...));
   }
+  // The player holds every tensor as doubles, so their size has a limit.
+  void requirePlayable(const Shape& shape) const;
   // Makes what `function` refuses a mistake at this field.
   template <typename Function>
   auto blame(Function function) const {

@@ -100,7 +100,7 @@ void convolution(const Field& field, const Shapes& in, Layer& layer) {
   const int64_t kernel = field.at("kernel").integer(1);
   field.at("kernel").require(kernel % 2 == 1, "The kernel must be odd, so that the image keeps its size.");
   const Shape filters = {layer.shape[1], in[0][1], kernel, kernel};
-  field.blame([&] { return elementsOf(filters); });
+  field.requirePlayable(filters);
   const auto weights = [filters, layer] { return Tensor::random(layer.type, filters, layer.name); };
   layer.attributes = {{"strides", "1,1"},
                       {"dilations", "1,1"},
@@ -233,7 +233,7 @@ Layer readLayer(const Field& field, const std::vector<Layer>& earlier) {
   kind.read(field, shapes, layer);
   Shape bounded = layer.shape;
   std::ranges::replace(bounded, -1, 1);
-  field.blame([&] { return elementsOf(bounded); });
+  field.requirePlayable(bounded);
   return layer;
 }
 

@@ -8,6 +8,9 @@ namespace {
 
 Network readC4(const Field& table) {
   table.allow({"tokens", "channels", "type"});
+  // A row has four values for each channel, and the bias eight.
+  table.requirePlayable(
+      {std::max<int64_t>(table.at("tokens").integer(), 2), 4, table.at("channels").integer()});
   Model model = table.blame([&] {
     return c4::prefillModel(table.at("tokens").integer(), table.at("channels").integer(),
                             table.find("type") ? table.at("type").type() : f16);

@@ -9,7 +9,7 @@ BufferPlan readBuffer(const Field& table) {
   table.allow({"type", "shape", "values"});
   BufferPlan buffer{table.find("type") ? table.at("type").type() : f16, table.at("shape").integers(),
                     table.find("values")};
-  table.at("shape").blame([&] { return elementsOf(buffer.shape); });
+  table.at("shape").requirePlayable(buffer.shape);
   return buffer;
 }
 
@@ -44,7 +44,7 @@ Layout readStrides(const Field& table, const Shape& whole) {
   Layout layout{table.find("offset") ? table.at("offset").integer() : 0, table.at("shape").integers(1),
                 table.at("strides").integers()};
   table.require(layout.shape.size() == layout.strides.size(), "The shape and the strides differ in length.");
-  table.blame([&] { return elementsOf(layout.shape); });
+  table.requirePlayable(layout.shape);
   __int128 last = layout.offset;
   for (size_t axis = 0; axis < layout.shape.size(); ++axis)
     last += __int128{layout.shape[axis] - 1} * layout.strides[axis];
