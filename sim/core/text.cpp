@@ -66,7 +66,10 @@ std::string printable(std::string_view text) {
   std::string safe;
   for (const char c : text) {
     const auto code = static_cast<unsigned char>(c);
-    if ((code < ' ' && c != '\n') || code == 0x7f) {
+    // The second range of control characters, U+0080 to U+009F, takes two bytes in UTF-8.
+    const bool isSecondRange = safe.ends_with('\xc2') && code >= 0x80 && code < 0xa0;
+    if (isSecondRange) safe.pop_back();
+    if ((code < ' ' && c != '\n') || code == 0x7f || isSecondRange) {
       safe += fmt::format("\\x{:02x}", code);
     } else {
       safe += c;

@@ -14,13 +14,21 @@
 
 namespace zesim::sim::jit {
 
+#ifdef __SANITIZE_ADDRESS__
+// The kernel compiler then reserves terabytes of addresses.
+constexpr const char* kMostKilobytes = "unlimited";
+#else
+constexpr const char* kMostKilobytes = "4194304";
+#endif
+
 ToolResult runTool(std::vector<std::string> command, const std::filesystem::path& folder,
                    std::chrono::seconds limit) {
   // A host that ignores SIGCHLD, or reaps every child, would take the status. So a shell writes it down.
   // The limits keep a damaged module from filling the memory or the disk.
   constexpr const char* kScript =
-      R"(cd "$1" || exit; shift; ulimit -c 0; ulimit -v 4194304; timeout -s KILL "$@" >output 2>&1; echo $? >status)";
-  command.insert(command.begin(), {"sh", "-c", kScript, "sh", folder, std::to_string(limit.count())});
+      R"(cd "$1" || exit; ulimit -c 0; ulimit -v "$2"; shift 2; timeout -s KILL "$@" >output 2>&1; echo $? >status)";
+  command.insert(command.begin(),
+                 {"sh", "-c", kScript, "sh", folder, kMostKilobytes, std::to_string(limit.count())});
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   // Nothing of the host's, such as a preloaded sanitizer or another LLVM on its search path.

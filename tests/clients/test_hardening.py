@@ -3,6 +3,7 @@
 import json
 import resource
 import sys
+from xml.etree import ElementTree
 
 import pytest
 
@@ -70,6 +71,17 @@ def test_runs_that_share_a_folder_each_get_a_report(zesim, mistake, tmp_path):
         zesim("run", "--report", f"{folder}/", "--junit", f"{folder}/", "--", mistake)
     assert [len(json.loads(path.read_text())["findings"]) for path in folder.glob("*.json")] == [1] * 3
     assert len(list(folder.glob("*.xml"))) == 3
+
+
+def test_a_layers_name_stays_text(zesim, tmp_path):
+    name = '<b a="1">&amp;]]> café {} %s'
+    command = [sys.executable, HERE / "programs/one_inference.py", "overflow"]
+    outcome = zesim.run(
+        "--junit", tmp_path / "junit.xml", "--", *command, env={"LAYER_NAME": f"{name}\x1b[2J\x9b2J"}
+    )
+    assert f"{name}\x1b[2J\x9b2J" in outcome.report["findings"][0]["message"]
+    for text in outcome.stderr, "".join(ElementTree.parse(tmp_path / "junit.xml").getroot().itertext()):
+        assert name + r"\x1b[2J\x9b2J" in text
 
 
 def net(layers):

@@ -89,15 +89,16 @@ class GuestDeathTest : public Guest {
   // In a new process, which has its own threads.
   GuestDeathTest() { GTEST_FLAG_SET(death_test_style, "threadsafe"); }
 
-  // Returns once it has run a job, and goes on for ever.
+  // Returns once it has run a job, and goes on until the process ends.
   void startWorker() {
     const auto ran = std::make_shared<std::atomic<bool>>();
     std::thread([this, ran, list = record(adder, allocate(kElements))] {
       must(ze.zeCommandListClose(list));
-      for (ze_command_list_handle_t each = list;; *ran = true) {
-        must(ze.zeCommandQueueExecuteCommandLists(queue, 1, &each, nullptr));
-        must(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
-      }
+      ze_command_list_handle_t each = list;
+      // Once the exit has begun, a real loader refuses every call.
+      while (ze.zeCommandQueueExecuteCommandLists(queue, 1, &each, nullptr) == ZE_RESULT_SUCCESS &&
+             ze.zeCommandQueueSynchronize(queue, UINT64_MAX) == ZE_RESULT_SUCCESS)
+        *ran = true;
     }).detach();
     while (!*ran) std::this_thread::yield();
   }

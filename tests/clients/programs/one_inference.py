@@ -9,7 +9,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 x = ops.parameter([1], np.float32)
-model = ov.Model([ops.multiply(x, x, name="square")], [x])
+model = ov.Model([ops.multiply(x, x, name=os.environ.get("LAYER_NAME", "square"))], [x])
 print(
     ov.Core().compile_model(model, "NPU")(np.float32([300 if "overflow" in sys.argv else 3]))[0], flush=True
 )
