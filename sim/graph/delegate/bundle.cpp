@@ -32,6 +32,7 @@ class RunExcerpt final : public WholeOp {
     std::vector<View> inputs;
     std::ranges::transform(operands, std::back_inserter(inputs), &Window::view);
     std::vector<View> outputs;
+    outputs.reserve(excerpt_.outputs.size());
     for (const auto& [element, shape] : excerpt_.outputs)
       outputs.push_back(View::dense(result.view.data + offsets_[outputs.size()], element, shape));
     model_->run(inputs, outputs);

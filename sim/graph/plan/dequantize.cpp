@@ -29,6 +29,7 @@ class Matcher {
     }
     product.operands[1] = weights;
     std::vector<Dims> shapes;
+    shapes.reserve(corrections.size());
     for (const TensorId id : corrections) shapes.push_back(typeOf(product.operands.emplace_back(id)).shape);
     product.op = std::make_shared<WeightedRows>(typeOf(product.operands[0]).shape, type, shapes);
   }

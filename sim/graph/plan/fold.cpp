@@ -98,6 +98,7 @@ class Folder {
 
   std::vector<Step> delegatedSteps(const Node& node, const std::vector<TensorId>& results) {
     std::vector<TensorId> operands;
+    operands.reserve(node.inputs.size());
     for (const Source& source : node.inputs) operands.push_back(tensorAt(source));
     const auto hasNibbles = [this](TensorId id) { return isPacked(flow_.tensors[id].type.element); };
     require(std::ranges::none_of(operands, hasNibbles) && std::ranges::none_of(results, hasNibbles),
