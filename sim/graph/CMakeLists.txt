@@ -30,3 +30,7 @@ target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_delegate)
 add_library(zesim_graph_exec STATIC
   exec/finish.cpp exec/program.cpp exec/workspace.cpp)
 target_link_libraries(zesim_graph_exec PUBLIC zesim_graph_plan)
+
+# Highway has each of these include itself, once per instruction set.
+set_source_files_properties(compute/product_loops.cpp compute/vector_loops.cpp ops/elementwise_table.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

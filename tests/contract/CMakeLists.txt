@@ -9,3 +9,5 @@ target_link_libraries(contract_suite PRIVATE zesim_contract zesim_scenario nlohm
 set_target_properties(contract_suite PROPERTIES OUTPUT_NAME contract-suite
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/zesim)
 zesim_kernel(contract_suite contract-kernels gpu_test.cl)
+# Their suites have the names of classes in the runtime.
+set_source_files_properties(device_test.cpp graph_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -4,7 +4,7 @@ add_executable(zesim
   report.cpp run.cpp scenarios.cpp terminal.cpp)
 add_executable(zesim::zesim ALIAS zesim)
 target_compile_definitions(zesim PRIVATE ZESIM_VERSION="${PROJECT_VERSION}")
-target_link_libraries(zesim PRIVATE zesim_scenario zesim_driver zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json
+target_link_libraries(zesim PRIVATE zesim_scenario zesim_faults zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json
                       pugixml::pugixml ${CMAKE_DL_LIBS})
 add_dependencies(zesim ze_zesim_npu zesim_loader)
 if(TARGET ze_zesim_gpu)

@@ -12,7 +12,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormatVersion = 1;
+constexpr int kRecordVersion = 1;
 // How the suite starts its reason for passing over a test on hardware.
 constexpr std::string_view kOnlySimulated = "Only on the simulator";
 
@@ -33,9 +33,9 @@ struct Stored {
 
   explicit Stored(const std::string& path) try {
     Json json = Json::parse(sim::readFile(path));
-    sim::require(json.at("version") == kFormatVersion, sim::Problem::BadSetting,
+    sim::require(json.at("version") == kRecordVersion, sim::Problem::BadSetting,
                  "{} is a record of version {}, and this zesim reads version {}.", path,
-                 json.at("version").dump(), kFormatVersion);
+                 json.at("version").dump(), kRecordVersion);
     title = titleOf(json);
     for (const Json& test : json.at("tests"))
       tests[test.at("name")] = {test.at("outcome"), test.value("detail", "")};
@@ -64,7 +64,7 @@ bool ConformanceRecord::has(const std::string& kind) const {
 }
 
 std::string ConformanceRecord::toJson() const {
-  Json json = {{"version", kFormatVersion},
+  Json json = {{"version", kRecordVersion},
                {"zesim", ZESIM_VERSION},
                {"target", nameOf(target)},
                {"loader", usesBundledLoader ? "bundled" : "system"}};

@@ -7,7 +7,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormatVersion = 1;
+constexpr int kPlanVersion = 1;
 
 Json listOf(const sim::Dims& dims) { return std::vector(dims.begin(), dims.end()); }
 Json jsonOf(const sim::Box& box) { return {{"origin", listOf(box.origin)}, {"shape", listOf(box.shape)}}; }
@@ -51,7 +51,7 @@ Json jsonOf(const sim::Explanation& refusal) {
 
 std::string toJson(const PlanSummary& summary) {
   const auto [device, release] = summary.plan->profile;
-  Json json = {{"version", kFormatVersion},
+  Json json = {{"version", kPlanVersion},
                {"model", summary.model},
                {"device", device->name},
                {"driver", toString(release->version)},

@@ -14,7 +14,7 @@ namespace {
 using sim::Finding;
 using sim::Severity;
 
-constexpr int kFormatVersion = 1;
+constexpr int kReportVersion = 1;
 constexpr int kNotesShown = 5;
 
 }  // namespace
@@ -41,7 +41,7 @@ bool Report::reaches(Severity severity) const {
 
 std::string Report::toJson() const {
   using Json = nlohmann::ordered_json;
-  Json json = {{"version", kFormatVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
+  Json json = {{"version", kReportVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
   for (size_t i = 0; i < stats.size(); ++i) json["stats"][sim::kStatNames[i]] = stats[i];
   json["findings"] = Json::array();
   for (const Finding& finding : findings) {

@@ -167,15 +167,15 @@ void transpose(const Field& field, const Shapes& in, Layer& layer) {
   layer.compute = [=](const Operands& x, Tensor& out) { out = layout.pick(*x[0]); };
 }
 
-struct Kind {
+struct InlineOp {
   std::string_view op;
   size_t inputs;
   std::vector<std::string_view> keys;
   void (*read)(const Field&, const Shapes&, Layer&);
 };
 
-const Kind& kindOf(const Field& op) {
-  static const std::vector<Kind> kinds = {
+const InlineOp& kindOf(const Field& op) {
+  static const std::vector<InlineOp> kinds = {
       {"Parameter", 0, {"type", "shape"}, parameter},
       {"Const", 0, {"type", "shape", "values"}, constant},
       {"Add", 2, {}, elementwise<add>},
@@ -191,12 +191,12 @@ const Kind& kindOf(const Field& op) {
       {"Transpose", 1, {"order"}, transpose},
   };
   std::vector<std::string_view> names;
-  std::ranges::transform(kinds, std::back_inserter(names), &Kind::op);
-  return *std::ranges::find(kinds, op.choice("inline op", names), &Kind::op);
+  std::ranges::transform(kinds, std::back_inserter(names), &InlineOp::op);
+  return *std::ranges::find(kinds, op.choice("inline op", names), &InlineOp::op);
 }
 
 // Unless they are named, they are the layers just before.
-std::vector<size_t> readInputs(const Field& field, const Kind& kind, const std::vector<Layer>& earlier) {
+std::vector<size_t> readInputs(const Field& field, const InlineOp& kind, const std::vector<Layer>& earlier) {
   std::vector<size_t> inputs;
   const auto named = field.find("inputs");
   if (named && !earlier.empty()) {
@@ -214,7 +214,7 @@ std::vector<size_t> readInputs(const Field& field, const Kind& kind, const std::
 }
 
 Layer readLayer(const Field& field, const std::vector<Layer>& earlier) {
-  const Kind& kind = kindOf(field.at("op"));
+  const InlineOp& kind = kindOf(field.at("op"));
   std::vector<std::string_view> keys = {"op", "name", "opset", "inputs"};
   keys.insert(keys.end(), kind.keys.begin(), kind.keys.end());
   field.allow(keys);

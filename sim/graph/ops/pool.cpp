@@ -26,13 +26,13 @@ class Pool : public Op {
   // first.
   template <typename Visit>
   void forEachTap(const Window& in, const Box& result, Visit visit) const {
-    struct Tap {
+    struct WindowTap {
       int64_t firstOutput;
       int64_t count;
       int64_t firstInput;
     };
     const Dims pads = sliding_.padsBeforeWindow(in.box(), result);
-    std::vector<std::vector<Tap>> taps(pads.size());
+    std::vector<std::vector<WindowTap>> taps(pads.size());
     Dims tapCounts;
     for (size_t i = 0; i < pads.size(); ++i) {
       const int64_t stride = sliding_.strides[i];
@@ -50,7 +50,7 @@ class Pool : public Op {
       Dims first = outputs.origin;
       View inputs = in.view;
       for (size_t i = 0; i < index.size(); ++i) {
-        const Tap& tap = taps[i][index[i]];
+        const WindowTap& tap = taps[i][index[i]];
         outputs = outputs.along(i + 2, tap.firstOutput, tap.count);
         first[i + 2] = tap.firstInput;
         inputs.strides[i + 2] *= sliding_.strides[i];

@@ -1,10 +1,10 @@
 #include "sim/graph/plan/depth_to_space_search.h"
 
+#include "sim/graph/plan/distribution.h"
+
 namespace zesim::sim {
 namespace {
 
-constexpr size_t kHeight = 2;
-constexpr size_t kWidth = 3;
 // The DMA engine's limit.
 constexpr int64_t kHighestShortcut = 256;
 

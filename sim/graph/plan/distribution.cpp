@@ -7,8 +7,6 @@ namespace {
 
 using Mode = Distribution::Mode;
 
-constexpr size_t kHeight = 2;
-
 int64_t alignmentOf(const Dims& alignment, size_t axis) { return alignment.empty() ? 1 : alignment[axis]; }
 
 std::vector<Box> boxesAlong(const Box& whole, size_t axis, const std::vector<int64_t>& lengths) {

@@ -9,6 +9,11 @@
 // rules.
 namespace zesim::sim {
 
+// The axes of an NCHW tensor.
+inline constexpr size_t kChannels = 1;
+inline constexpr size_t kHeight = 2;
+inline constexpr size_t kWidth = 3;
+
 // The lengths of `parts` consecutive parts of an axis, or nothing if one would be empty.
 // Uniform parts differ by one unit of alignment at most. Otherwise the last takes what the others leave.
 std::optional<std::vector<int64_t>> splitAxis(int64_t length, int64_t parts, int64_t alignment, bool uniform);

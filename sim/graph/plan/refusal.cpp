@@ -5,13 +5,12 @@
 #include <chrono>
 
 #include "sim/core/text.h"
+#include "sim/graph/plan/distribution.h"
 #include "sim/graph/plan/tile.h"
 
 namespace zesim::sim {
 namespace {
 
-constexpr size_t kChannels = 1;
-constexpr size_t kHeight = 2;
 constexpr int64_t kFarthestRemedy = 4096;
 
 bool isPrime(int64_t number) {

@@ -64,7 +64,7 @@ AttributeList onlyByValue(LLVMContext& context, const AttributeList& attributes,
   return kept;
 }
 
-void defuse(Instruction& instruction) {
+void defuseInstruction(Instruction& instruction) {
   IRBuilder<> ir(&instruction);
   dropPromises(instruction);
   const unsigned opcode = instruction.getOpcode();
@@ -102,7 +102,7 @@ void defuse(Function& function) {
   if (function.isIntrinsic()) return;
   function.setCallingConv(CallingConv::C);
   function.setAttributes(onlyByValue(function.getContext(), function.getAttributes(), function.arg_size()));
-  for (Instruction* instruction : instructionsOf(function)) defuse(*instruction);
+  for (Instruction* instruction : instructionsOf(function)) defuseInstruction(*instruction);
 }
 
 }  // namespace zesim::sim::jit

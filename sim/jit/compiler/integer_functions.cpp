@@ -55,7 +55,7 @@ void addFamily(Lowerings& table) {
   });
 }
 
-Value* shuffle(Call c) {
+Value* shuffleVector(Call c) {
   const unsigned count = componentsOf(c[0]->getType());
   return c.eachComponent(c.type, [&](unsigned i) {
     Value* choice = c.component(c.operands.back(), i);
@@ -94,7 +94,7 @@ void addIntegerFunctions(Lowerings& table) {
     Value* differences = c.ir.CreateAnd(c.ir.CreateXor(asBits(c, c[0]), asBits(c, c[1])), asBits(c, c[2]));
     return c.ir.CreateBitCast(c.ir.CreateXor(asBits(c, c[0]), differences), c.type);
   };
-  table["ocl_shuffle"] = table["ocl_shuffle2"] = shuffle;
+  table["ocl_shuffle"] = table["ocl_shuffle2"] = shuffleVector;
   table["ExpectKHR"] = [](Call c) { return c[0]; };
   table["AssumeTrueKHR"] = [](Call /*unused*/) { return nullptr; };
 }
