@@ -50,7 +50,9 @@ class Recorder {
         counter = journal_->record(finding);
         return;
       } catch (const std::system_error& error) {
-        if (isNew) print(fmt::format("zesim: cannot record a finding in {}", error.what()));
+        // A process that outlives its run finds the folder gone, and only has to speak for itself.
+        if (isNew && error.code() != std::errc::no_such_file_or_directory)
+          print(fmt::format("zesim: cannot record a finding in {}", error.what()));
       }
     }
     const Severity severity = infoOf(finding.rule).severity;

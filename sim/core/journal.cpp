@@ -74,12 +74,38 @@ void Journal::absorbCounts(const Journal& other) {
   for (size_t i = 0; i < kStatNames.size(); ++i) counters_->stats[i] += other.counters_->stats[i];
 }
 
-void Journal::absorb(const Journal& other) {
+void Journal::absorb(const Journal& other) { absorb(other, other.findings()); }
+
+void Journal::absorb(const Journal& other, const std::vector<Finding>& findings) {
   absorbCounts(other);
   counters_->lost += other.lost();
-  for (const Finding& finding : other.findings()) {
+  for (const Finding& finding : findings) {
     if (const auto counter = record(finding)) counters_->repeats[*counter] += finding.count - 1;
   }
+}
+
+void Journal::absorbInner() {
+  for (const auto& entry : std::filesystem::recursive_directory_iterator(lines_.parent_path())) {
+    if (!entry.is_directory() || !exists(entry.path() / "counters")) continue;
+    const Journal inner = open(entry);
+    absorb(inner, inner.unexcusedFindings());
+  }
+}
+
+std::vector<Finding> Journal::unexcusedFindings() const {
+  std::map<std::pair<int, std::string>, uint64_t> excused;
+  std::ifstream lines(lines_.parent_path() / "excused.jsonl");
+  for (std::string line; std::getline(lines, line);) {
+    const auto entry = nlohmann::json::parse(line, nullptr, false);
+    if (entry.is_object())
+      excused[{entry.at("pid").get<int>(), entry.at("message").get<std::string>()}] +=
+          entry.value("count", 0UL);
+  }
+  std::vector<Finding> rest = findings();
+  for (Finding& finding : rest)
+    finding.count -= std::min(finding.count, excused[{finding.pid, finding.message}]);
+  std::erase_if(rest, [](const Finding& finding) { return finding.count == 0; });
+  return rest;
 }
 
 std::filesystem::path Journal::markOf(std::string_view name) const {

@@ -49,6 +49,9 @@ class Journal {
   // Adds all of another journal's counts and findings.
   void absorb(const Journal& other);
   void absorbCounts(const Journal& other);
+  // Absorbs the journals in folders within this one, at any depth. Each pytest process keeps one there, and
+  // lists in its excused.jsonl the findings that are to be left out.
+  void absorbInner();
 
   // Remembers that a setting, such as a kernel's name, took effect in some process.
   void noteUse(std::string_view name) const;
@@ -63,6 +66,8 @@ class Journal {
   struct Counters;
   Journal(const std::filesystem::path& folder, int flags);
 
+  void absorb(const Journal& other, const std::vector<Finding>& findings);
+  [[nodiscard]] std::vector<Finding> unexcusedFindings() const;
   [[nodiscard]] std::filesystem::path markOf(std::string_view name) const;
 
   std::filesystem::path lines_;

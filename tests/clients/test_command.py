@@ -240,9 +240,22 @@ def test_a_mistyped_word_gets_a_suggestion(zesim):
         (["docter"], "doctor"),
         (["explain", "m.xml", "--jsn"], "--json"),
         (["--verison"], "--version"),
+        (["help"], "--help"),
     ]:
         outcome = zesim(*words)
         assert (outcome.status, f"Did you mean {meant}?" in outcome.stderr) == (2, True)
+
+
+def test_words_after_two_dashes_are_arguments(zesim):
+    assert zesim("rules", "--", "fp16-range").stdout == zesim("rules", "fp16-range").stdout
+    assert "-odd.toml: No such file" in zesim("scenario", "--", "-odd.toml").stderr
+
+
+@pytest.mark.parametrize("command", ["env", "ops", "--version"])
+def test_output_that_is_lost_is_a_failure(zesim, command):
+    with open("/dev/full", "w") as full:
+        done = subprocess.run([zesim.path, command], stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, "No space left" in done.stderr) == (1, True)
 
 
 def test_every_command_has_an_example(zesim):

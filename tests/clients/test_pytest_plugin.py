@@ -1,7 +1,9 @@
 """`pytest --zesim`, on test files as a user writes them."""
 
+import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import textwrap
@@ -175,7 +177,122 @@ def test_on_hardware_it_skips_what_needs_the_simulator(project, foreign):
     assert_endings(endings, dict.fromkeys(["test_marked", "test_fixture"], ("skipped", "simulator")))
 
 
-def test_an_outer_run_gets_the_counts(project, zesim):
-    prefix = [zesim.path, "run", "--require", "npu", "--"]
-    project.run("@pytest.mark.zesim(tiles=2)\ndef test_it(): square()", "--zesim", prefix=prefix)
-    assert project.done.returncode == 0
+@pytest.mark.parametrize("workers", [0, 1])
+def test_a_marked_test_ends_as_any_other(project, workers):
+    source = """
+        apart = pytest.mark.zesim(tiles=1)
+        @apart
+        def test_skip(): pytest.skip("not today")
+        @apart
+        @pytest.mark.xfail
+        def test_known(): misuse()
+        @pytest.mark.parametrize("x", [pytest.param(2, marks=pytest.mark.zesim(tiles=[1, 2]))])
+        def test_list(x): pass
+        @apart
+        @pytest.mark.parametrize("x", [os.getpid()])
+        def test_changing(x): pass
+        @pytest.fixture(scope="module")
+        def untidy(): yield; misuse()
+        def test_first(untidy): pass
+        @apart
+        def test_last(zesim_machine): assert zesim_machine == {"tiles": "1"}
+    """
+    endings = {
+        name.split("[")[0]: text
+        for name, text in project.run(source, "--zesim", "-ra", "-n", str(workers)).items()
+    }
+    expected = {
+        "test_skip": ("skipped", "not today"),
+        "test_known": ("skipped", ""),
+        "test_list": ("error", "cannot have lists"),
+        "test_changing": ("failure", "the same in every run"),
+        "test_last": ("error", "view-outside"),
+    }
+    assert_endings(endings, expected)
+    assert len(project.cases) == 6
+
+
+def test_a_marked_test_prints_when_asked(project):
+    project.run("@pytest.mark.zesim(tiles=1)\ndef test_it(): print(6 * 7, 'said')", "--zesim", "-s")
+    assert "42 said" in project.done.stdout
+
+
+def test_no_ending_hides_a_finding(project):
+    source = """
+        import atexit, unittest, unittest.mock
+        class TestOld(unittest.TestCase):
+            def test_skip(self): misuse(); self.skipTest("no")
+        @pytest.mark.xfail(raises=ValueError)
+        def test_raises(): misuse(); raise ValueError
+        @pytest.mark.zesim(tiles=1)
+        def test_at_exit(): atexit.register(misuse)
+        @pytest.mark.zesim(tiles=1)
+        def test_crash_apart(): misuse(); os.abort()
+        def test_expected(zesim, subtests):
+            with unittest.mock.patch("subprocess.Popen"): zesim.expect("not-simulated")
+            with subtests.test(): pass
+            unsimulated()
+        def test_crash(): misuse(); os.abort()
+    """
+    endings = project.run(source, "--zesim", "-n1")
+    assert sorted(endings) == ["test_at_exit", "test_crash", "test_crash_apart", "test_raises", "test_skip"]
+    for text in endings.values():
+        assert (text.startswith("skipped"), "view-outside" in text, "not-simulated" in text) == (
+            False,
+            True,
+            False,
+        )
+
+
+def test_a_second_session_in_one_process_is_judged_too(project):
+    project.run("def test_it(): unsimulated()", "--zesim")
+    code = "import pytest; print([int(pytest.main(['-p', 'zesim.pytest_plugin', '--zesim'])) for _ in 'ab'])"
+    env = os.environ | project.env | {"TMPDIR": str(project.folder)}
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=project.folder, env=env, capture_output=True, text=True
+    )
+    assert done.stdout.endswith("[1, 1]\n")
+    assert not list(project.folder.glob("zesim-*"))
+
+
+def test_it_says_what_only_an_outer_run_does(project):
+    project.run("def test_it(): pass", "--zesim", env={"ZESIM_REQUIRE": "npu"})
+    assert "ZESIM_REQUIRE had no effect" in project.done.stdout
+
+
+def run_within(project, zesim, source, *flags, workers=0):
+    """Returns the status, and the rules in the report."""
+    prefix = [zesim.path, "run", "--report", zesim.report, *flags, "--"]
+    project.run(source, "--zesim", "-n", str(workers), prefix=prefix)
+    return project.done.returncode, [
+        each["rule"] for each in json.loads(zesim.report.read_text())["findings"]
+    ]
+
+
+@pytest.mark.parametrize("workers", [0, 1])
+def test_an_outer_run_gets_what_no_test_expected(project, zesim, workers):
+    source = """
+        @pytest.mark.zesim(tiles=2)
+        def test_warned(): square(300)
+        def test_expected(zesim): zesim.expect("view-outside-allocation"); misuse()
+        @pytest.mark.xfail
+        def test_known(): misuse()
+        @pytest.mark.zesim(allow="not-simulated")
+        def test_allowed(): unsimulated()
+    """
+    assert run_within(project, zesim, source, "--require", "npu", workers=workers) == (0, ["fp16-range"])
+
+
+def test_an_outer_run_sets_the_level(project, zesim):
+    assert run_within(project, zesim, "def test_it(): square(300)", "--fail-on", "warning") == (
+        1,
+        ["fp16-range"],
+    )
+    status, rules = run_within(project, zesim, "def test_it(): misuse()", "--fail-on", "never")
+    assert (status, rules) == (0, ["view-outside-allocation"])
+
+
+def test_an_outer_run_has_the_findings_of_a_pytest_that_crashed(project, zesim):
+    (project.folder / "out.xml").write_text("<none/>")
+    status, rules = run_within(project, zesim, "def test_it(): misuse(); os.abort()")
+    assert (status, rules) == (-signal.SIGABRT, ["view-outside-allocation"])

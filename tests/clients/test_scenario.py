@@ -124,6 +124,7 @@ def test_the_reference_finds_a_faulty_driver(zesim, foreign):
         ("device =", "devise =", "There is no key 'devise'. Did you mean device?"),
         ("lunar-lake", "lunar-lak", "Did you mean lunar-lake?"),
         ('"1.32.1"', "1.30", 'such as "1.30.0"'),
+        ('"1.32.1"', "1.32.1", "in quotes"),
         ("@1", "@0", "counted from 1"),
         ("version = 1", "version = 2", "version 1"),
         ("$tiles", "$tile", "Did you mean tiles?"),

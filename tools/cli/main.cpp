@@ -196,7 +196,8 @@ CLI::App* addExplain(CLI::App& app, ExplainOptions& options) {
   std::vector<std::string> known;
   for (const CLI::Option* option : command.get_options()) {
     for (const std::string& name : option->get_lnames()) {
-      if (isOption && !option->get_group().empty()) known.push_back("--" + name);
+      if ((isOption || command.get_parent() == nullptr) && !option->get_group().empty())
+        known.push_back("--" + name);
     }
   }
   for (const CLI::App* each :
@@ -227,7 +228,7 @@ char** findCommand(const CLI::App& run, std::span<char*> arguments, size_t parse
 
 int dispatch(std::span<char*> arguments) {
   CLI::App app("Runs programs for Intel's NPU and GPU without them, and says what they broke.", "zesim");
-  app.set_version_flag("--version", "zesim " ZESIM_VERSION);
+  app.set_version_flag("-V,--version", "zesim " ZESIM_VERSION);
   app.require_subcommand(0, 1);
   app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
   RunOptions options{.machine = {.settings = sim::SettingTexts::fromEnvironment()}};
@@ -266,12 +267,12 @@ int dispatch(std::span<char*> arguments) {
 
   CLI::App* journalCommand = app.add_subcommand("journal")->group("");
   std::string journal;
-  bool ends = false;
   journalCommand->add_option("FOLDER", journal)->required();
-  journalCommand->add_flag("--end", ends);
   app.footer("Example:\n  zesim run --require npu -- python my_test.py");
 
-  const size_t parsed = std::ranges::find(arguments, std::string_view("--")) - arguments.begin();
+  const bool isRun = arguments.size() > 1 && runCommand->check_name(arguments[1]);
+  const size_t parsed =
+      isRun ? std::ranges::find(arguments, std::string_view("--")) - arguments.begin() : arguments.size();
   try {
     app.parse(static_cast<int>(parsed), arguments.data());
   } catch (const CLI::ExtrasError&) {
@@ -291,7 +292,7 @@ int dispatch(std::span<char*> arguments) {
   };
   if (envCommand->parsed()) return print(Environment::make(envOptions).toShell());
   if (devicesCommand->parsed()) return print(describeDevices());
-  if (journalCommand->parsed()) return print(readJournal(journal, ends));
+  if (journalCommand->parsed()) return print(readJournal(journal));
   if (opsCommand->parsed()) return print(opsAsMarkdown());
   if (rulesCommand->parsed()) return print(markdown ? rulesAsMarkdown() : describeRules(rule));
   std::fputs(app.help().c_str(), stderr);
@@ -310,7 +311,10 @@ int main(int argc, char** argv) {
   using namespace zesim::cli;
   try {
     leaveBundledLoader(argv);
-    return dispatch({argv, static_cast<size_t>(argc)});
+    const int status = dispatch({argv, static_cast<size_t>(argc)});
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return status;
+    return complain(std::system_error(errno, std::generic_category(), "Cannot write to standard output"),
+                    std::max(status, EXIT_FAILURE));
   } catch (const zesim::sim::Error& error) {
     // Only `zesim explain` meets a model, and its status for a refusal is 1.
     return complain(error,

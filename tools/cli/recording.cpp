@@ -29,8 +29,13 @@ void Recording::prepareChild() const {
   if (environment_.target == Target::Sim) setenv(sim::kJournalVariable, folder().c_str(), 1);
 }
 
-Ending Recording::runCommand(char** command) const {
-  const Ending ending = runChild(command, [this] { prepareChild(); });
+Ending Recording::runCommand(char** command, const std::string& failOn) {
+  const Ending ending = runChild(command, [&] {
+    prepareChild();
+    // For the pytest plugin. ZESIM_FAIL_ON would also reach a `zesim run` inside this one.
+    if (!failOn.empty()) setenv("ZESIM_OUTER_FAIL_ON", failOn.c_str(), 1);
+  });
+  journal_.absorbInner();
   if (auto outer = outerJournal()) outer->absorb(journal_);
   return ending;
 }
@@ -80,9 +85,8 @@ std::string claimFile(const std::string& path, std::string_view ending) try {
   sim::fail(sim::Problem::BadSetting, "Cannot write {}.", error.what());
 }
 
-std::string readJournal(const std::filesystem::path& folder, bool ends) {
+std::string readJournal(const std::filesystem::path& folder) {
   const auto journal = is_empty(folder) ? sim::Journal::create(folder) : sim::Journal::open(folder);
-  if (auto outer = outerJournal(); outer && ends) outer->absorbCounts(journal);
   Report report = Report::read(journal, false);
   report.allowed = sim::Settings::parse(sim::SettingTexts::fromEnvironment()).allowed;
   return report.toJson();

@@ -15,7 +15,7 @@ class Recording {
   [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path(); }
 
   // A user's command. A `zesim run` around this one gets its counts and findings too.
-  Ending runCommand(char** command) const;
+  Ending runCommand(char** command, const std::string& failOn);
 
   // One of zesim's own programs, whose findings are judged here. An outer `zesim run` gets only its counts.
   struct Worker {
@@ -41,7 +41,7 @@ class Recording {
 [[nodiscard]] std::string claimFile(const std::string& path, std::string_view ending);
 
 // For the pytest plugin, whose process holds the drivers itself: begins a journal in that folder if there is
-// none, and returns its report. With `ends`, an outer `zesim run` gets its counts.
-std::string readJournal(const std::filesystem::path& folder, bool ends);
+// none, and returns its report.
+std::string readJournal(const std::filesystem::path& folder);
 
 }  // namespace zesim::cli

@@ -54,9 +54,10 @@ std::optional<Severity> parseFailOn(std::string_view text) {
   return word == "error" ? Severity::Error : Severity::Warning;
 }
 
-std::pair<Ending, Report> runRecorded(const Environment& environment, char** command) {
-  const Recording recording(environment);
-  const Ending ending = recording.runCommand(command);
+std::pair<Ending, Report> runRecorded(const Environment& environment, char** command,
+                                      const std::string& failOn) {
+  Recording recording(environment);
+  const Ending ending = recording.runCommand(command, failOn);
   return {ending, recording.report()};
 }
 
@@ -108,7 +109,7 @@ int run(const RunOptions& options, char** command) {
   std::string failures = ownsTrace ? tryWriting(trace, [&] { sim::beginTraceFile(trace); }) : "";
   require(failures.empty(), sim::Problem::BadSetting, "{}", failures);
 
-  auto [ending, report] = runRecorded(environment, command);
+  auto [ending, report] = runRecorded(environment, command, options.failOn);
   if (target == Target::Sim) judgeCoverage(report, requirements, ending);
   failures = writeReport(json, report.toJson()) + writeReport(junit, report.toJunit(ending.status, failOn));
   if (ownsTrace) failures += tryWriting(trace, [&] { sim::endTraceFile(trace); });

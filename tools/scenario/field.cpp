@@ -16,8 +16,10 @@ Field Field::parse(const std::filesystem::path& path) {
   try {
     root.document_ = std::make_shared<toml::table>(toml::parse_file(path.string()));
   } catch (const toml::parse_error& problem) {
-    throw Mistake(
-        fmt::format("{}:{}: {}", path.string(), problem.source().begin.line, problem.description()));
+    const bool hasTwoDots = problem.description().ends_with("saw '.'");
+    throw Mistake(fmt::format("{}:{}: {}{}", path.string(), problem.source().begin.line,
+                              problem.description(),
+                              hasTwoDots ? ". Write a release in quotes, such as \"1.32.1\"." : ""));
   }
   root.node_ = root.document_.get();
   return root;

@@ -9,10 +9,12 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
 
 import pytest
+
+from zesim.journal import Journal, own_journal
+from zesim.pytest_judge import failing_severities
 
 Machine = dict[str, str]
 
@@ -40,12 +42,6 @@ def machines_of(node: pytest.Item) -> list[Machine]:
         {key: "" if value is None else str(value) for key, value in zip(choices, values, strict=True)}
         for values in itertools.product(*choices.values())
     ]
-
-
-@pytest.fixture
-def zesim_machine(request: pytest.FixtureRequest) -> Machine:
-    """The settings that this test's marker chose."""
-    return machine_of(request.node)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -89,7 +85,7 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     if TASK:
         items[:] = [item for item in items if item.nodeid == TASK["test"]]
     for item in items:
-        if not is_simulated() and machine_of(item):
+        if not is_simulated() and item.get_closest_marker("zesim"):
             item.add_marker(
                 pytest.mark.skip("Its zesim marker needs the simulator, and the target is hardware.")
             )
@@ -101,60 +97,82 @@ def pytest_runtest_logreport(report: pytest.TestReport) -> None:
             print(json.dumps(report._to_json(), default=str), file=file)
 
 
-def run_apart(item: pytest.Item, machine: Machine) -> Iterator[pytest.TestReport]:
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    """Fails a test whose marker is wrong."""
+    machine_of(item)
+
+
+def read_report(config: pytest.Config, line: str) -> pytest.TestReport:
+    data = json.loads(line) | {"$report_type": "TestReport"}
+    # pytest insists on these tuples, which JSON has turned into lists.
+    data |= {key: tuple(data[key]) for key in ("longrepr", "location") if isinstance(data[key], list)}
+    report: pytest.TestReport = config.hook.pytest_report_from_serializable(config=config, data=data)
+    return report
+
+
+def run_apart(item: pytest.Item, machine: Machine) -> list[pytest.TestReport]:
+    """The last report is that of the teardown."""
     config = item.config
-    variables = {
+    environment = os.environ | {
         "ZESIM_FAULT" if key == "faults" else f"ZESIM_{key.upper()}": value for key, value in machine.items()
     }
+    options = [*map(str, config.invocation_params.args), f"--rootdir={config.rootpath}", "--capture=fd"]
+    earlier = own_journal().inner()
     with tempfile.NamedTemporaryFile("r") as file:
-        variables["ZESIM_PYTEST_TASK"] = json.dumps(
-            {"test": item.nodeid, "file": str(item.path), "reports": file.name}
-        )
+        task = {"test": item.nodeid, "file": str(item.path), "reports": file.name}
         done = subprocess.run(
-            [
-                sys.executable,
-                "-m",
-                "pytest",
-                *map(str, config.invocation_params.args),
-                f"--rootdir={config.rootpath}",
-            ],
+            [sys.executable, "-m", "pytest", *options],
             cwd=config.invocation_params.dir,
-            env=os.environ | variables,
+            env=environment | {"ZESIM_PYTEST_TASK": json.dumps(task)},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             encoding="utf-8",
             errors="replace",
             check=False,
         )
-        reports = [
-            config.hook.pytest_report_from_serializable(
-                config=config, data=json.loads(line) | {"$report_type": "TestReport"}
-            )
-            for line in file
-        ]
+        reports = [read_report(config, line) for line in file]
+    if reports and config.option.capture == "no":
+        sys.stdout.write(reports[-1].capstdout)
+        sys.stderr.write(reports[-1].capstderr)
+
+    problems = [
+        str(finding)
+        for folder in own_journal().inner() - earlier
+        for finding in Journal(folder, environment).unjudged()
+        if finding.severity in failing_severities()
+    ]
     ended = bool(reports) and reports[-1].when == "teardown"
-    yield from reports
-    if not ended or (done.returncode != 0 and not any(report.failed for report in reports)):
-        text = f"Its process, on {machine}, ended with status {done.returncode}:\n{done.stdout}"
-        yield pytest.TestReport(
-            item.nodeid, item.location, {}, "failed", text, "teardown" if ended else "call"
-        )
+    if done.returncode == pytest.ExitCode.NO_TESTS_COLLECTED:
+        problems.append("Its own process found no test of this name. Its id must be the same in every run.")
+    elif not ended or (done.returncode != 0 and not any(report.failed for report in reports)):
+        problems.append(f"Its process, on {machine}, ended with status {done.returncode}:\n{done.stdout}")
+    if problems:
+        when: Literal["call", "teardown"] = "teardown" if ended else "call"
+        reports.append(pytest.TestReport(item.nodeid, item.location, {}, "failed", "\n".join(problems), when))
     if not ended:
-        yield pytest.TestReport(item.nodeid, item.location, {}, "passed", None, "teardown")
+        reports.append(pytest.TestReport(item.nodeid, item.location, {}, "passed", None, "teardown"))
+    return reports
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_protocol(item: pytest.Item, nextitem: pytest.Item | None) -> bool | None:
-    if TASK or not is_simulated() or not (machine := machine_of(item)):
+    try:
+        if TASK or not is_simulated() or not (machine := machine_of(item)):
+            return None
+    except pytest.fail.Exception:
         return None
     item.ihook.pytest_runtest_logstart(nodeid=item.nodeid, location=item.location)
-    for report in run_apart(item, machine):
-        item.ihook.pytest_runtest_logreport(report=report)
+    reports = run_apart(item, machine)
     # The test before left its wider fixtures standing for this one, and pytest has no public way to end them.
     ending = pytest.CallInfo.from_call(lambda: item.session._setupstate.teardown_exact(nextitem), "teardown")
-    if ending.excinfo:
-        item.ihook.pytest_runtest_logreport(
-            report=item.ihook.pytest_runtest_makereport(item=item, call=ending)
-        )
+    own = item.ihook.pytest_runtest_makereport(item=item, call=ending)
+    if own.failed:
+        reports.append(own)
+    else:
+        reports[-1].sections += own.sections
+    # A test has one teardown, so one that failed takes the place of one that passed.
+    for report in reports:
+        if report is reports[-1] or report.when != "teardown" or report.failed:
+            item.ihook.pytest_runtest_logreport(report=report)
     item.ihook.pytest_runtest_logfinish(nodeid=item.nodeid, location=item.location)
     return True

@@ -25,7 +25,7 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
 
     try:
         simulator.enter()
-        early_config.pluginmanager.register(pytest_judge.Judge(early_config), "zesim-judge")
+        early_config.pluginmanager.register(pytest_judge.Judge(), "zesim-judge")
     except simulator.SettingError as error:
         raise pytest.UsageError(error) from None
     early_config.pluginmanager.register(pytest_machines)
@@ -46,3 +46,13 @@ def zesim(request: pytest.FixtureRequest) -> "Watch":
         pytest.skip("It needs the simulator: pass --zesim, with ZESIM_TARGET unset or sim.")
     watch: Watch = judge.watch
     return watch
+
+
+@pytest.fixture
+def zesim_machine(request: pytest.FixtureRequest) -> dict[str, str]:
+    """The settings that this test's marker chose. Skips the test without --zesim."""
+    if not request.config.option.zesim:
+        pytest.skip("It needs --zesim.")
+    from zesim.pytest_machines import machine_of
+
+    return machine_of(request.node)
