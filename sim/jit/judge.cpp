@@ -20,7 +20,8 @@ Region regionOf(const Argument& argument) {
   const uint64_t span = view.rows == 0 || view.rows - 1 > room / view.pitch
                             ? room
                             : std::min(room, (view.rows - 1) * view.pitch + view.rowBytes);
-  return {argument.address(), span, view.pitch == view.rowBytes ? 0 : view.pitch, view.rowBytes};
+  if (view.pitch == view.rowBytes) return {argument.address(), span};
+  return {argument.address(), span, view.pitch, view.rowBytes, UINT64_MAX / view.pitch};
 }
 
 bool Judge::isInAllocation(const Violation& access, Extent& allocation) {

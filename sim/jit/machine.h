@@ -26,6 +26,7 @@ struct Region {
   uint64_t span;
   uint64_t pitch;
   uint64_t row;
+  uint64_t inversePitch;  // (2^64 - 1) / pitch
 };
 
 using Triple = std::array<uint64_t, 3>;

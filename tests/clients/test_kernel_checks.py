@@ -93,6 +93,14 @@ def test_an_access_is_judged(launch, level, body, rule, place):
     assert not rule or place in outcome.report["findings"][0]["message"]
 
 
+@pytest.mark.parametrize("pitch", [12, 16, 28, 64, 316, 2**40 + 4])
+def test_exactly_the_elements_between_rows_are_refused(launch, pitch):
+    outside = sum(4 * i % pitch >= 8 for i in range(80))
+    assert (
+        f"and {outside - 1} like it" in launch("out[i] = x[i];", "--view", f"k:0:8:{pitch}", groups=20).stderr
+    )
+
+
 def test_a_bad_access_touches_nothing(launch):
     outcome = launch("out[i] = 7 + x[i];", *VIEW, "--view", "k:1:24:40")
     assert outcome.stdout.split()[:8] == ["7", "8", "9", "10", "7", "7", "-1", "-1"]

@@ -114,9 +114,18 @@ class Checker {
     };
     Value* pitch = field(offsetof(Region, pitch));
     return either(instruction, ir_.CreateIsNotNull(pitch), inside, false, [&] {
-      return ir_.CreateAnd(inside, ir_.CreateICmpULE(ir_.CreateAdd(ir_.CreateURem(offset, pitch), bytes),
-                                                     field(offsetof(Region, row))));
+      Value* end = ir_.CreateAdd(remainder(offset, pitch, field(offsetof(Region, inversePitch))), bytes);
+      return ir_.CreateAnd(inside, ir_.CreateICmpULE(end, field(offsetof(Region, row))));
     });
+  }
+
+  // On Skylake a division would cost more than all the rest of a check. The product is at most one row short.
+  Value* remainder(Value* offset, Value* pitch, Value* inversePitch) {
+    Type* wide = ir_.getInt128Ty();
+    Value* product = ir_.CreateMul(ir_.CreateZExt(offset, wide), ir_.CreateZExt(inversePitch, wide));
+    Value* rows = ir_.CreateTrunc(ir_.CreateLShr(product, 64), offset->getType());
+    Value* rest = ir_.CreateSub(offset, ir_.CreateMul(rows, pitch));
+    return ir_.CreateBinaryIntrinsic(Intrinsic::umin, rest, ir_.CreateSub(rest, pitch));
   }
 
   Value* isWritable(const Origin& origin) {
