@@ -100,10 +100,12 @@ Job& Job::operator=(Job other) noexcept {
 
 Job::~Job() {
   if (!submission_) return;
-  const ze_result_t result = submission_->finish(UINT64_MAX);
-  if (result != ZE_RESULT_SUCCESS && !submission_->failureWasThrown)
-    std::fprintf(stderr, "zesim: a job failed, and nothing waited for it: %s\n",
-                 Error(kWaitCall, result, "").what());
+  try {
+    const ze_result_t result = submission_->finish(UINT64_MAX);
+    if (result != ZE_RESULT_SUCCESS && !submission_->failureWasThrown) throw Error(kWaitCall, result, "");
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "zesim: a job failed, and nothing waited for it: %s\n", error.what());
+  }
 }
 
 void Job::wait() {

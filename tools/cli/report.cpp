@@ -40,10 +40,10 @@ bool Report::reaches(Severity severity) const {
 }
 
 std::string Report::toJson() const {
-  using Json = nlohmann::ordered_json;
-  Json json = {{"version", kReportVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
+  using nlohmann::ordered_json;
+  ordered_json json = {{"version", kReportVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
   for (size_t i = 0; i < stats.size(); ++i) json["stats"][sim::kStatNames[i]] = stats[i];
-  json["findings"] = Json::array();
+  json["findings"] = ordered_json::array();
   for (const Finding& finding : findings) {
     json["findings"].push_back({{"rule", infoOf(finding.rule).id},
                                 {"severity", nameOf(severityOf(finding))},
@@ -52,7 +52,7 @@ std::string Report::toJson() const {
                                 {"count", finding.count},
                                 {"pid", finding.pid}});
   }
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return json.dump(2, ' ', false, ordered_json::error_handler_t::replace) + '\n';
 }
 
 std::string Report::toJunit(int status, std::optional<Severity> failOn) const {

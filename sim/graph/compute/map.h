@@ -18,14 +18,14 @@ void fillArray(T* array, int64_t length) {
 template <typename T, size_t N, typename Loop>
 void mapElements(std::array<View, N> views, Loop loop) {
   constexpr ElementType kType = kElementOf<T>;
-  constexpr int64_t kChunk = 1024;
-  alignas(64) std::array<std::array<T, kChunk>, N> buffers;
+  constexpr int64_t kAtOnce = 1024;
+  alignas(64) std::array<std::array<T, kAtOnce>, N> buffers;
   std::array<std::pair<const std::byte*, int64_t>, N>
       repeated{};  // the element that fills a buffer, and how far
   mergeAxes(views);
   forEachRow(views, [&](const std::array<Row, N>& rows, int64_t length) {
-    for (int64_t done = 0; done < length; done += kChunk) {
-      const int64_t count = std::min(kChunk, length - done);
+    for (int64_t done = 0; done < length; done += kAtOnce) {
+      const int64_t count = std::min(kAtOnce, length - done);
       std::array<T*, N> arrays{};
       for (size_t i = 0; i < N; ++i) {
         const Row row = rows[i].from(done);
