@@ -1,7 +1,9 @@
 add_library(zesim_core STATIC
-  dims.cpp disk_cache.cpp element_type.cpp files.cpp findings.cpp hash.cpp journal.cpp openvino_files.cpp overlap.cpp
-  pages.cpp parallel.cpp process_mutex.cpp
-  profile.cpp row_view.cpp rules.cpp settings.cpp text.cpp trace.cpp view.cpp)
+  text/hash.cpp text/text.cpp
+  system/disk_cache.cpp system/files.cpp system/pages.cpp system/parallel.cpp system/process_mutex.cpp
+  tensor/dims.cpp tensor/element_type.cpp tensor/overlap.cpp tensor/view.cpp
+  findings/findings.cpp findings/journal.cpp findings/rules.cpp findings/trace.cpp
+  settings/openvino_files.cpp settings/profile.cpp settings/row_view.cpp settings/settings.cpp)
 target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(zesim_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(zesim_core PUBLIC fmt::fmt Threads::Threads

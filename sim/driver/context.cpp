@@ -1,7 +1,7 @@
 #include "sim/driver/context.h"
 
-#include "sim/core/dims.h"
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
+#include "sim/core/tensor/dims.h"
 
 namespace zesim::sim {
 

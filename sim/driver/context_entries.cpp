@@ -1,8 +1,8 @@
 // The entry points for contexts and memory.
 #include <bit>
 
-#include "sim/core/findings.h"
-#include "sim/core/pages.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/system/pages.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/core/settings.h"
-#include "sim/core/trace.h"
+#include "sim/core/findings/trace.h"
+#include "sim/core/settings/settings.h"
 #include "sim/driver/handles.h"
 
 namespace zesim::sim {

@@ -1,8 +1,8 @@
 #include "sim/driver/entry.h"
 
-#include "sim/core/error.h"
-#include "sim/core/findings.h"
-#include "sim/core/trace.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/findings/trace.h"
+#include "sim/core/text/error.h"
 #include "sim/driver/faults.h"
 #include "zesim/abi/results.h"
 

@@ -9,7 +9,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "sim/core/rules.h"
+#include "sim/core/findings/rules.h"
 
 // How a call enters a driver, and how it is refused. An entry point is an ordinary function that throws;
 // `guarded` makes of it one that reports the reason and returns a code.

@@ -4,10 +4,10 @@
 #include <atomic>
 #include <map>
 
-#include "sim/core/error.h"
-#include "sim/core/findings.h"
-#include "sim/core/settings.h"
-#include "sim/core/text.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/settings/settings.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "zesim/abi/entry_points.h"
 #include "zesim/abi/npu.h"
 #include "zesim/abi/results.h"

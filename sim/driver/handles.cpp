@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "sim/core/process_mutex.h"
+#include "sim/core/system/process_mutex.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {

@@ -1,7 +1,7 @@
 #include "sim/driver/queue.h"
 
-#include "sim/core/findings.h"
-#include "sim/core/text.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/text/text.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"

@@ -1,8 +1,8 @@
 #include "sim/driver/scheduler.h"
 
-#include "sim/core/findings.h"
-#include "sim/core/pages.h"
-#include "sim/core/process_mutex.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/system/pages.h"
+#include "sim/core/system/process_mutex.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"
 #include "zesim/abi/results.h"

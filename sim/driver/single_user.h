@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 #include "sim/driver/entry.h"
 
 namespace zesim::sim {

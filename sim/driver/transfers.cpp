@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 #include "sim/driver/driver.h"
 
 namespace zesim::sim {

@@ -1,4 +1,4 @@
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 #include "sim/driver/driver.h"
 #include "sim/gpu/entries.h"
 #include "zesim/abi/zesim.h"

@@ -3,8 +3,8 @@
 #include <bit>
 #include <set>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "sim/driver/driver.h"
 
 namespace zesim::sim {

@@ -1,5 +1,5 @@
 // Where the GPU's contexts and memory differ from the NPU's. These follow the specification.
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"
 #include "sim/gpu/entries.h"

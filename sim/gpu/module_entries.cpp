@@ -1,6 +1,6 @@
 #include <bit>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 #include "sim/driver/build_log.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"

@@ -1,8 +1,8 @@
 #include "sim/gpu/native_binary.h"
 
-#include "sim/core/error.h"
-#include "sim/core/hash.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
+#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim {
 namespace {

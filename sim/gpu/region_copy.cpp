@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "sim/core/findings.h"
-#include "sim/core/overlap.h"
-#include "sim/core/pages.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/system/pages.h"
+#include "sim/core/tensor/overlap.h"
 
 namespace zesim::sim {
 namespace {

@@ -2,10 +2,10 @@
 
 #include <dlfcn.h>
 
-#include "sim/core/disk_cache.h"
-#include "sim/core/error.h"
-#include "sim/core/files.h"
-#include "sim/core/hash.h"
+#include "sim/core/system/disk_cache.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.hash.h"
 #include "sim/jit/program.h"
 #include "sim/jit/tool.h"
 

@@ -2,8 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
-#include "sim/core/error.h"
-#include "sim/core/hash.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim::jit {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/core/dims.h"
+#include "sim/core/tensor/dims.h"
 #include "sim/jit/collectives.h"
 
 namespace zesim::sim::jit {

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <future>
 
-#include "sim/core/dims.h"
-#include "sim/core/parallel.h"
+#include "sim/core/system/parallel.h"
+#include "sim/core/tensor/dims.h"
 #include "sim/jit/group.h"
 
 namespace zesim::sim::jit {

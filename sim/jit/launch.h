@@ -3,7 +3,7 @@
 #include <functional>
 #include <optional>
 
-#include "sim/core/row_view.h"
+#include "sim/core/settings/row_view.h"
 #include "sim/jit/program.h"
 
 namespace zesim::sim::jit {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::sim::jit {
 namespace {

@@ -9,8 +9,8 @@
 #include <csignal>
 #include <cstring>
 
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim::jit {
 

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "sim/core/findings.h"
-#include "sim/core/text.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim::jit {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/core/rules.h"
+#include "sim/core/findings/rules.h"
 #include "sim/jit/launch.h"
 
 namespace zesim::sim::jit {

@@ -1,7 +1,7 @@
 #include "sim/npu/binding.h"
 
-#include "sim/core/findings.h"
-#include "sim/core/overlap.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/tensor/overlap.h"
 #include "sim/driver/command.h"
 #include "sim/driver/driver.h"
 

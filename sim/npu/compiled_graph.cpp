@@ -1,6 +1,6 @@
 #include "sim/npu/compiled_graph.h"
 
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
 #include "sim/graph/plan/refusal.h"

@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 #include "sim/driver/budget.h"
 #include "sim/graph/exec/program.h"
 #include "sim/npu/native_binary.h"

@@ -1,5 +1,5 @@
 // The entry points that describe the NPU.
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/strings.h"

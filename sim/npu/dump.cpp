@@ -1,8 +1,8 @@
 #include "sim/npu/dump.h"
 
-#include "sim/core/files.h"
-#include "sim/core/findings.h"
-#include "sim/core/hash.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim {
 

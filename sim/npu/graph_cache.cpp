@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

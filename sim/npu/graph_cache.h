@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/disk_cache.h"
+#include "sim/core/system/disk_cache.h"
 
 namespace zesim::sim {
 

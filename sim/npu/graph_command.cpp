@@ -1,6 +1,6 @@
 #include "sim/npu/graph_command.h"
 
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 #include "sim/driver/driver.h"
 #include "sim/graph/compute/half.h"
 

@@ -1,8 +1,8 @@
 // The slots of the graph extension that create graphs, bind them and run them.
 #include <pthread.h>
 
-#include "sim/core/findings.h"
-#include "sim/core/hash.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/text/text.hash.h"
 #include "sim/driver/build_log.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"

@@ -1,7 +1,7 @@
 // Where the NPU's memory differs from what the specification says.
 #include <bit>
 
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"

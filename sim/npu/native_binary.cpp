@@ -6,8 +6,8 @@
 #include <bit>
 #include <cstring>
 
-#include "sim/core/openvino_files.h"
-#include "sim/core/pages.h"
+#include "sim/core/settings/openvino_files.h"
+#include "sim/core/system/pages.h"
 
 namespace zesim::sim {
 namespace {

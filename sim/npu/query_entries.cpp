@@ -1,5 +1,5 @@
 // The slots of the graph extension that ask about the device and its compiler.
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/strings.h"

@@ -3,7 +3,7 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 #include "sim/driver/driver.h"
 #include "zesim/abi/graph.h"
 

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/core/journal.h"
+#include "sim/core/findings/journal.h"
 #include "zesim/level_zero.h"
 #include "zesim/runtime.h"
 

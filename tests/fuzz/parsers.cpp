@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 #include "sim/driver/faults.h"
 #include "sim/graph/exec/program.h"
 #include "sim/graph/ir/xml_reader.h"

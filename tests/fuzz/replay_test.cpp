@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <random>
 
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 #include "tests/fuzz/parsers.h"
 
 namespace zesim::fuzz {

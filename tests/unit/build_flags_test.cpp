@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::sim {
 namespace {

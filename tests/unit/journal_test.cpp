@@ -1,4 +1,4 @@
-#include "sim/core/journal.h"
+#include "sim/core/findings/journal.h"
 
 #include <gtest/gtest.h>
 

@@ -1,4 +1,4 @@
-#include "sim/core/overlap.h"
+#include "sim/core/tensor/overlap.h"
 
 #include <gtest/gtest.h>
 

@@ -4,7 +4,7 @@
 #include <fstream>
 #include <map>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/plan/distribution.h"
 #include "tests/unit/planning.h"
 

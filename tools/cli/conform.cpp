@@ -7,9 +7,9 @@
 #include <map>
 #include <pugixml.hpp>
 
-#include "sim/core/error.h"
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/conformance_record.h"
 #include "tools/cli/installation.h"
 #include "tools/cli/recording.h"

@@ -3,9 +3,9 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
-#include "sim/core/error.h"
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::cli {
 namespace {

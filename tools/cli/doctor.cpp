@@ -8,8 +8,8 @@
 #include <functional>
 #include <pugixml.hpp>
 
-#include "sim/core/openvino_files.h"
-#include "sim/core/text.h"
+#include "sim/core/settings/openvino_files.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/installation.h"
 #include "zesim/device.h"
 

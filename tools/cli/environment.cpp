@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "sim/driver/faults.h"
 #include "tools/cli/installation.h"
 #include "tools/scenario/scenario.h"

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 #include "zesim/target.h"
 
 namespace zesim::cli {

@@ -1,7 +1,7 @@
 #include "tools/cli/explain.h"
 
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
 #include "tools/cli/plan_summary.h"

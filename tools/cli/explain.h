@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 
 namespace zesim::cli {
 

@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "sim/core/profile.h"
-#include "sim/core/settings.h"
-#include "sim/core/text.h"
+#include "sim/core/settings/profile.h"
+#include "sim/core/settings/settings.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/ir/device_ops.h"
 #include "sim/graph/ops/registry.h"
 

@@ -1,8 +1,8 @@
 // The zesim command: its options, and which function each subcommand calls.
 #include <CLI/CLI.hpp>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/child.h"
 #include "tools/cli/conform.h"
 #include "tools/cli/doctor.h"

@@ -7,7 +7,7 @@
 #include <pugixml.hpp>
 #include <sstream>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/terminal.h"
 
 namespace zesim::cli {

@@ -4,7 +4,7 @@
 #include <set>
 #include <sstream>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/plan/distribution.h"
 #include "tools/cli/plan_summary.h"
 

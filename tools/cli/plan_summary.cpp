@@ -1,6 +1,6 @@
 #include "tools/cli/plan_summary.h"
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::cli {
 

@@ -1,4 +1,4 @@
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/plan_summary.h"
 
 namespace zesim::cli {

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <random>
 
-#include "sim/core/error.h"
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::cli {
 namespace {

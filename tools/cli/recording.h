@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 #include "tools/cli/child.h"
 #include "tools/cli/environment.h"
 #include "tools/cli/report.h"

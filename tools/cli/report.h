@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/journal.h"
+#include "sim/core/findings/journal.h"
 
 namespace zesim::cli {
 

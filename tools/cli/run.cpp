@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <functional>
 
-#include "sim/core/error.h"
-#include "sim/core/files.h"
-#include "sim/core/text.h"
-#include "sim/core/trace.h"
+#include "sim/core/findings/trace.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/recording.h"
 
 namespace zesim::cli {

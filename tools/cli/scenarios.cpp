@@ -1,7 +1,7 @@
 #include "tools/cli/scenarios.h"
 
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/installation.h"
 #include "tools/cli/outcome.h"
 #include "tools/cli/recording.h"

@@ -6,7 +6,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::cli {
 namespace {

@@ -3,7 +3,7 @@
 #include <regex>
 #include <sstream>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 
 namespace zesim::scenario {
 

@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 #include "zesim/error.h"
 #include "zesim/type.h"
 

@@ -2,8 +2,8 @@
 
 #include <regex>
 
-#include "sim/core/files.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::scenario {
 namespace {

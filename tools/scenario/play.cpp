@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 #include "tools/scenario/npy.h"
 #include "zesim/abi/results.h"
 

@@ -1,7 +1,7 @@
 // One case of a scenario file, checked as far as that needs no device. docs/scenarios.md gives the format.
 #pragma once
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 #include "tools/scenario/c4_mix.h"
 #include "tools/scenario/network.h"
 

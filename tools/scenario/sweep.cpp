@@ -2,7 +2,7 @@
 
 #include <sstream>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::scenario {
 namespace {

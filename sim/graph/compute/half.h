@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

@@ -1,6 +1,6 @@
 #include "sim/graph/compute/matrix.h"
 
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/product_loops.h"
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 // Elements of 4 bits.
 namespace zesim::sim {

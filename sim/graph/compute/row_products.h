@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <span>
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

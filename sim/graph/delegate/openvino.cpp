@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "sim/core/openvino_files.h"
-#include "sim/core/text.h"
+#include "sim/core/settings/openvino_files.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/compute/copy.h"
 
 namespace zesim::sim {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 #include "sim/graph/ir/excerpt.h"
 
 namespace zesim::sim {

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <utility>
 
-#include "sim/core/overlap.h"
-#include "sim/core/parallel.h"
-#include "sim/core/trace.h"
+#include "sim/core/findings/trace.h"
+#include "sim/core/system/parallel.h"
+#include "sim/core/tensor/overlap.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/half.h"
 #include "sim/graph/plan/splitter.h"

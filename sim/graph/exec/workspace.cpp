@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "sim/core/process_mutex.h"
+#include "sim/core/system/process_mutex.h"
 
 namespace zesim::sim {
 namespace {

@@ -1,7 +1,7 @@
 #include "sim/graph/ir/attributes.h"
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

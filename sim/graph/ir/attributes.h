@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sim/core/dims.h"
+#include "sim/core/tensor/dims.h"
 
 namespace zesim::sim {
 

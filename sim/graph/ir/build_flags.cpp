@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

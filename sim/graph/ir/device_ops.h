@@ -2,7 +2,7 @@
 
 #include <initializer_list>
 
-#include "sim/core/profile.h"
+#include "sim/core/settings/profile.h"
 #include "sim/graph/ir/model.h"
 
 namespace zesim::sim {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/element_type.h"
-#include "sim/core/error.h"
+#include "sim/core/tensor/element_type.h"
+#include "sim/core/text/error.h"
 #include "sim/graph/ir/attributes.h"
 
 namespace pugi {

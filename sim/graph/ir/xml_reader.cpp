@@ -4,7 +4,7 @@
 #include <pugixml.hpp>
 #include <unordered_map>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/ir/device_ops.h"
 
 namespace zesim::sim {

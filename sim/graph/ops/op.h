@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

@@ -1,6 +1,6 @@
 #include "sim/graph/ops/site.h"
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/compute/copy.h"
 
 namespace zesim::sim {

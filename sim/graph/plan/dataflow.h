@@ -3,7 +3,7 @@
 #include <deque>
 #include <optional>
 
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 #include "sim/graph/ops/site.h"
 
 // A model between reading and planning: ops, and the tensors that pass between them.

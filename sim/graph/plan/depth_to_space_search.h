@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "sim/core/dims.h"
-#include "sim/core/profile.h"
+#include "sim/core/settings/profile.h"
+#include "sim/core/tensor/dims.h"
 #include "sim/graph/ops/depth_to_space.h"
 
 namespace zesim::sim {

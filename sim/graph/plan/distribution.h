@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "sim/core/dims.h"
+#include "sim/core/tensor/dims.h"
 
 // How Intel's compiler spreads one tensor over clusters, and cuts it into pieces. docs/tiling.md has the
 // rules.

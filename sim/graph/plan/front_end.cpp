@@ -1,6 +1,6 @@
 #include "sim/graph/plan/front_end.h"
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/ir/device_ops.h"
 
 namespace zesim::sim {

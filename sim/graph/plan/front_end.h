@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/profile.h"
+#include "sim/core/settings/profile.h"
 #include "sim/graph/ir/model.h"
 
 namespace zesim::sim {

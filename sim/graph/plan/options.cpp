@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 #include "sim/graph/ir/build_flags.h"
 
 namespace zesim::sim {

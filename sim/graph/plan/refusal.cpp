@@ -4,7 +4,7 @@
 
 #include <chrono>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/graph/plan/distribution.h"
 #include "sim/graph/plan/tile.h"
 

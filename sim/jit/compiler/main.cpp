@@ -9,7 +9,7 @@
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Support/TargetSelect.h>
 
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 #include "sim/jit/compiler/passes.h"
 #include "sim/jit/llvm_version.h"
 

@@ -1,6 +1,6 @@
 #include <llvm/IR/Constants.h>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 #include "sim/jit/compiler/passes.h"
 #include "sim/jit/spirv.h"
 

@@ -4,7 +4,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 #include "sim/jit/description.h"
 
 namespace zesim::sim::jit {

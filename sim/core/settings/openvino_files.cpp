@@ -1,4 +1,4 @@
-#include "sim/core/openvino_files.h"
+#include "sim/core/settings/openvino_files.h"
 
 #include <fmt/core.h>
 #include <link.h>

@@ -1,4 +1,4 @@
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include <climits>
 #include <cstdlib>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

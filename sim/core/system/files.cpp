@@ -1,4 +1,4 @@
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

@@ -1,8 +1,8 @@
-#include "sim/core/dims.h"
+#include "sim/core/tensor/dims.h"
 
 #include <numeric>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::sim {
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "sim/core/journal.h"
+#include "sim/core/findings/journal.h"
 
 namespace zesim::sim {
 

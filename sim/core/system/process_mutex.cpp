@@ -1,4 +1,4 @@
-#include "sim/core/process_mutex.h"
+#include "sim/core/system/process_mutex.h"
 
 #include <pthread.h>
 

@@ -1,9 +1,9 @@
-#include "sim/core/disk_cache.h"
+#include "sim/core/system/disk_cache.h"
 
 #include <map>
 
-#include "sim/core/error.h"
-#include "sim/core/files.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::sim {
 namespace {

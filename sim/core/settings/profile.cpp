@@ -1,4 +1,4 @@
-#include "sim/core/profile.h"
+#include "sim/core/settings/profile.h"
 
 #include <fmt/format.h>
 
@@ -6,8 +6,8 @@
 #include <array>
 #include <vector>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/core/journal.h"
+#include "sim/core/findings/journal.h"
 
 #include <fcntl.h>
 #include <fmt/core.h>
@@ -11,9 +11,9 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
-#include "sim/core/files.h"
-#include "sim/core/hash.h"
-#include "sim/core/text.h"
+#include "sim/core/system/files.h"
+#include "sim/core/text/text.h"
+#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/core/trace.h"
+#include "sim/core/findings/trace.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -7,9 +7,9 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
-#include "sim/core/files.h"
-#include "sim/core/findings.h"
-#include "sim/core/process_mutex.h"
+#include "sim/core/findings/findings.h"
+#include "sim/core/system/files.h"
+#include "sim/core/system/process_mutex.h"
 
 namespace zesim::sim {
 namespace {

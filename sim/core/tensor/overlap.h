@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 // Overlap is judged by element, because correct programs bind interleaved windows of one buffer.
 // The views have no negative strides, and their spans are real memory.

@@ -1,4 +1,4 @@
-#include "sim/core/pages.h"
+#include "sim/core/system/pages.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,7 @@
 #include <cstring>
 #include <new>
 
-#include "sim/core/error.h"
+#include "sim/core/text/error.h"
 
 namespace zesim::sim {
 

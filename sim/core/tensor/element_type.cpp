@@ -1,9 +1,9 @@
-#include "sim/core/element_type.h"
+#include "sim/core/tensor/element_type.h"
 
 #include <algorithm>
 #include <array>
 
-#include "sim/core/text.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

@@ -1,4 +1,4 @@
-#include "sim/core/rules.h"
+#include "sim/core/findings/rules.h"
 
 #include <algorithm>
 #include <array>

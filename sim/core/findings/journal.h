@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "sim/core/rules.h"
+#include "sim/core/findings/rules.h"
 
 namespace zesim::sim {
 

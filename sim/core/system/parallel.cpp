@@ -1,11 +1,11 @@
-#include "sim/core/parallel.h"
+#include "sim/core/system/parallel.h"
 
 #include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 
 #ifdef ZESIM_PLAIN_THREADS
 #include <future>

@@ -2,8 +2,8 @@
 
 #include <cstddef>
 
-#include "sim/core/dims.h"
-#include "sim/core/element_type.h"
+#include "sim/core/tensor/dims.h"
+#include "sim/core/tensor/element_type.h"
 
 namespace zesim::sim {
 

@@ -4,9 +4,9 @@
 #include <utility>
 #include <vector>
 
-#include "sim/core/profile.h"
-#include "sim/core/row_view.h"
-#include "sim/core/rules.h"
+#include "sim/core/findings/rules.h"
+#include "sim/core/settings/profile.h"
+#include "sim/core/settings/row_view.h"
 
 namespace zesim::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/core/findings.h"
+#include "sim/core/findings/findings.h"
 
 #include <unistd.h>
 
@@ -8,9 +8,9 @@
 #include <map>
 #include <system_error>
 
-#include "sim/core/process_mutex.h"
-#include "sim/core/settings.h"
-#include "sim/core/text.h"
+#include "sim/core/settings/settings.h"
+#include "sim/core/system/process_mutex.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

@@ -1,10 +1,10 @@
-#include "sim/core/row_view.h"
+#include "sim/core/settings/row_view.h"
 
 #include <algorithm>
 #include <array>
 
-#include "sim/core/error.h"
-#include "sim/core/text.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {

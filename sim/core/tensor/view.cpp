@@ -1,4 +1,4 @@
-#include "sim/core/view.h"
+#include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
 

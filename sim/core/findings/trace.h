@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sim/core/settings.h"
+#include "sim/core/settings/settings.h"
 
 // The Trace Event format, which Perfetto opens. Every process appends to one file as things happen.
 // The format allows the closing bracket to be missing, so a crash leaves a trace that opens.
