@@ -1,8 +1,8 @@
 #include "sim/gpu/native_binary.h"
 
 #include "sim/core/text/error.h"
+#include "sim/core/text/hash.h"
 #include "sim/core/text/text.h"
-#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim {
 namespace {

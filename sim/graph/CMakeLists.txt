@@ -21,10 +21,13 @@ add_library(zesim_graph_delegate STATIC
 target_link_libraries(zesim_graph_delegate PUBLIC zesim_graph_ops PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(zesim_graph_plan STATIC
-  plan/arguments.cpp plan/dataflow.cpp plan/delegation.cpp plan/depth_to_space_search.cpp
-  plan/dequantize.cpp plan/distribution.cpp plan/fold.cpp plan/front_end.cpp plan/fuse.cpp
-  plan/layer_form.cpp plan/options.cpp plan/place.cpp plan/plan.cpp plan/planner.cpp plan/refusal.cpp
-  plan/shared_heads.cpp plan/splitter.cpp plan/strategy.cpp plan/tile.cpp)
+  plan/geometry/distribution.cpp plan/geometry/depth_to_space_search.cpp
+  plan/data/arguments.cpp plan/data/dataflow.cpp plan/data/options.cpp plan/data/plan.cpp
+  plan/passes/delegation.cpp plan/passes/dequantize.cpp plan/passes/fold.cpp plan/passes/front_end.cpp
+  plan/passes/fuse.cpp plan/passes/place.cpp plan/passes/shared_heads.cpp
+  plan/tiling/layer_form.cpp plan/tiling/refusal.cpp plan/tiling/splitter.cpp plan/tiling/strategy.cpp
+  plan/tiling/tile.cpp
+  plan/planner.cpp)
 target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_delegate)
 
 add_library(zesim_graph_exec STATIC

@@ -5,7 +5,7 @@
 #include "sim/core/system/disk_cache.h"
 #include "sim/core/system/files.h"
 #include "sim/core/text/error.h"
-#include "sim/core/text/text.hash.h"
+#include "sim/core/text/hash.h"
 #include "sim/jit/program.h"
 #include "sim/jit/tool.h"
 

@@ -3,7 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "sim/core/text/error.h"
-#include "sim/core/text/text.hash.h"
+#include "sim/core/text/hash.h"
 
 namespace zesim::sim::jit {
 

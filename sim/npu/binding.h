@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "sim/driver/context.h"
-#include "sim/graph/plan/plan.h"
+#include "sim/graph/plan/data/plan.h"
 #include "zesim/abi/graph.h"
 
 namespace zesim::sim {

@@ -3,7 +3,7 @@
 #include "sim/core/findings/findings.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
-#include "sim/graph/plan/refusal.h"
+#include "sim/graph/plan/tiling/refusal.h"
 #include "sim/npu/dump.h"
 
 namespace zesim::sim {

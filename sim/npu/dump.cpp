@@ -2,7 +2,7 @@
 
 #include "sim/core/findings/findings.h"
 #include "sim/core/system/files.h"
-#include "sim/core/text/text.hash.h"
+#include "sim/core/text/hash.h"
 
 namespace zesim::sim {
 

@@ -3,7 +3,7 @@
 #include <filesystem>
 
 #include "sim/graph/ir/container.h"
-#include "sim/graph/plan/options.h"
+#include "sim/graph/plan/data/options.h"
 
 namespace zesim::sim {
 

@@ -2,7 +2,7 @@
 #include <pthread.h>
 
 #include "sim/core/findings/findings.h"
-#include "sim/core/text/text.hash.h"
+#include "sim/core/text/hash.h"
 #include "sim/driver/build_log.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"

@@ -6,7 +6,7 @@
 #include "sim/graph/ir/container.h"
 #include "sim/graph/ir/device_ops.h"
 #include "sim/graph/ir/xml_reader.h"
-#include "sim/graph/plan/options.h"
+#include "sim/graph/plan/data/options.h"
 #include "sim/npu/entries.h"
 #include "sim/npu/graph_cache.h"
 #include "sim/npu/validation.h"

@@ -10,7 +10,7 @@ import openvino as ov
 import openvino.opset13 as ops
 
 from measure import PROGRAMS, Row, alternate, in_processes
-from networks import EXPORTED, NETWORKS, on_cpu
+from support.networks import EXPORTED, NETWORKS, on_cpu
 
 PEER = "CPU plugin"
 

@@ -49,9 +49,10 @@ class Zesim:
         return self("run", "--report", self.report, *arguments, **options)
 
     def run_program(self, name, *arguments, options=(), openvino=None):
-        """Runs a script from programs/, with an older OpenVINO in front of the newest if one is named."""
+        """Runs a script from one of the programs/ folders, with an older OpenVINO in front of the newest if one is named."""
         folders = [HERE] + ([Path(sys.prefix) / f"openvino-{openvino}"] if openvino else [])
-        command = [sys.executable, HERE / "programs" / name, *arguments]
+        (script,) = HERE.glob(f"*/programs/{name}")
+        command = [sys.executable, script, *arguments]
         return self.run(*options, "--", *command, env={"PYTHONPATH": os.pathsep.join(map(str, folders))})
 
 

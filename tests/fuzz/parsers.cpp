@@ -8,7 +8,7 @@
 #include "sim/graph/exec/program.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
-#include "sim/graph/plan/refusal.h"
+#include "sim/graph/plan/tiling/refusal.h"
 #include "sim/npu/native_binary.h"
 #include "tools/scenario/scenario.h"
 #include "tools/scenario/sweep.h"

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import openvino as ov
 
-from op_cases import GENERATORS
-from test_ops import build
+from npu.test_ops import build
+from support.op_cases import GENERATORS
 
 with tempfile.TemporaryDirectory() as folder:
     xml = Path(folder) / "model.xml"

@@ -1,4 +1,4 @@
-#include "sim/graph/plan/distribution.h"
+#include "sim/graph/plan/geometry/distribution.h"
 
 #include <gmock/gmock.h>
 

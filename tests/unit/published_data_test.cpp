@@ -5,7 +5,7 @@
 #include <map>
 
 #include "sim/core/text/text.h"
-#include "sim/graph/plan/distribution.h"
+#include "sim/graph/plan/geometry/distribution.h"
 #include "tests/unit/planning.h"
 
 namespace zesim::sim {

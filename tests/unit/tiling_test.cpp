@@ -1,6 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "sim/graph/plan/refusal.h"
+#include "sim/graph/plan/tiling/refusal.h"
 #include "tests/support/random.h"
 #include "tests/unit/planning.h"
 

@@ -1,7 +1,12 @@
 add_executable(zesim
-  child.cpp conform.cpp conformance_record.cpp doctor.cpp environment.cpp explain.cpp installation.cpp
-  listings.cpp main.cpp outcome.cpp plan_html.cpp plan_json.cpp plan_summary.cpp plan_text.cpp recording.cpp
-  report.cpp run.cpp scenarios.cpp terminal.cpp)
+  host/child.cpp host/environment.cpp host/installation.cpp
+  output/outcome.cpp output/report.cpp output/terminal.cpp
+  run/recording.cpp run/run.cpp
+  suites/conform.cpp suites/conformance_record.cpp suites/scenarios.cpp
+  explain/explain.cpp explain/plan_html.cpp explain/plan_json.cpp explain/plan_summary.cpp
+  explain/plan_text.cpp
+  info/doctor.cpp info/listings.cpp
+  main.cpp options.cpp)
 add_executable(zesim::zesim ALIAS zesim)
 target_compile_definitions(zesim PRIVATE ZESIM_VERSION="${PROJECT_VERSION}")
 target_link_libraries(zesim PRIVATE zesim_scenario zesim_faults zesim_graph_plan CLI11::CLI11 nlohmann_json::nlohmann_json

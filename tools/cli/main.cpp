@@ -1,302 +1,37 @@
-// The zesim command: its options, and which function each subcommand calls.
-#include <CLI/CLI.hpp>
-
+// The zesim command: which function each subcommand calls, and the exit status of each kind of failure.
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
-#include "tools/cli/child.h"
-#include "tools/cli/conform.h"
-#include "tools/cli/doctor.h"
-#include "tools/cli/explain.h"
-#include "tools/cli/listings.h"
-#include "tools/cli/recording.h"
-#include "tools/cli/run.h"
-#include "tools/cli/scenarios.h"
+#include "tools/cli/host/child.h"
+#include "tools/cli/info/doctor.h"
+#include "tools/cli/info/listings.h"
+#include "tools/cli/options.h"
+#include "tools/cli/run/recording.h"
 #include "tools/scenario/field.h"
 
 namespace zesim::cli {
 namespace {
 
-void addProfileOptions(CLI::App& command, sim::SettingTexts& settings) {
-  command
-      .add_option("--device", settings.device,
-                  "An NPU by name or platform number (default lunar-lake), gpu, both with a comma, or none")
-      ->type_name("NAME")
-      ->envname("ZESIM_DEVICE");
-  command
-      .add_option("--driver", settings.driver,
-                  "The release of Intel's Linux driver to simulate (default 1.32.1)")
-      ->type_name("RELEASE")
-      ->envname("ZESIM_DRIVER");
-  command
-      .add_option("--tiles", settings.tiles,
-                  "The clusters that a graph uses, unless the program sets NPU_TILES")
-      ->type_name("N")
-      ->envname("ZESIM_TILES");
+int show(const std::string& text) {
+  fmt::print("{}", text);
+  return EXIT_SUCCESS;
 }
 
-// A repeated flag makes one list with commas, as its variable holds it.
-void addList(CLI::App& command, const std::string& flag, std::string& list, const char* type,
-             const char* variable, const std::string& help) {
-  command.add_option(flag, list, help + ". May repeat")->type_name(type)->join(',')->envname(variable);
-}
-
-void addTargetOptions(CLI::App& command, MachineOptions& options) {
-  command.add_option("--target", options.target, "sim (default) or hardware")
-      ->type_name("WHICH")
-      ->envname(kTargetVariable);
-  addProfileOptions(command, options.settings);
-  command
-      .add_option("--loader", options.loader,
-                  "auto (default), system or bundled: which Level Zero loader programs get")
-      ->type_name("WHICH")
-      ->envname("ZESIM_LOADER");
-}
-
-void addJunitOption(CLI::App& command, std::string& file) {
-  command.add_option("--junit", file, "Write the outcome as JUnit XML, for a CI server")
-      ->type_name("FILE")
-      ->envname("ZESIM_JUNIT");
-}
-
-void addMachineOptions(CLI::App& command, MachineOptions& options) {
-  addTargetOptions(command, options);
-  command
-      .add_option("--scenario", options.scenario,
-                  "Take the device, driver, tiles, faults and memory from a scenario")
-      ->type_name("FILE")
-      ->envname("ZESIM_SCENARIO");
-  command
-      .add_option("--dump", options.settings.dump, "Save each graph that is compiled, for `zesim explain`")
-      ->type_name("DIR")
-      ->envname("ZESIM_DUMP");
-  addList(command, "--fault", options.settings.faults, "CALL=RESULT[@N[+]]", "ZESIM_FAULT",
-          "Make a call fail: always, the Nth time, or from then on");
-  addList(command, "--view", options.settings.views, "KERNEL:ARG:ROW_BYTES:PITCH_BYTES", "ZESIM_VIEW",
-          "Declare the rows behind a kernel's pointer argument, counted from 0");
-  addList(command, "--allow", options.settings.allow, "RULE", "ZESIM_ALLOW", "Make a rule's findings notes");
-  command
-      .add_option("--kernel-rounds", options.settings.kernelRounds,
-                  "How many rounds a work-item's loops may take before they count as endless")
-      ->type_name("N")
-      ->envname("ZESIM_KERNEL_ROUNDS");
-  command
-      .add_option("--memory", options.settings.memory,
-                  "What each process may spend on allocations and graphs, such as 512M")
-      ->type_name("SIZE")
-      ->envname("ZESIM_MEMORY");
-  command
-      .add_option("--schedule", options.settings.schedule,
-                  "late (default): jobs run when waited for. eager: when submitted")
-      ->type_name("WHEN")
-      ->envname("ZESIM_SCHEDULE");
-  command
-      .add_option("--trace", options.settings.trace, "Write calls, jobs, layers and segments for Perfetto")
-      ->type_name("FILE")
-      ->envname("ZESIM_TRACE");
-  command
-      .add_option("--precision", options.settings.precision,
-                  "f16 (default), as the NPU. f32: no rounding, to tell a precision problem from a bug")
-      ->type_name("TYPE")
-      ->envname("ZESIM_PRECISION");
-  command.add_option("--threads", options.settings.threads, "The most threads that each process computes on")
-      ->type_name("N")
-      ->envname("ZESIM_THREADS");
-  command.add_flag_callback(
-      "--no-delegate", [&] { options.settings.noDelegate = "1"; },
-      "An op that zesim does not compute itself is an error (Env:ZESIM_NO_DELEGATE)");
-}
-
-CLI::App* addRun(CLI::App& app, RunOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("run", "Run a command on the simulator: zesim run [OPTIONS] -- COMMAND...");
-  addMachineOptions(*command, options.machine);
-  command
-      ->add_option("--report", options.report,
-                   "Write counts and findings to a JSON file, or to a new one in a folder")
-      ->type_name("FILE")
-      ->envname("ZESIM_REPORT");
-  command
-      ->add_option("--require", options.require, "npu, strides or gpu: fail unless that was used. May repeat")
-      ->type_name("WHAT")
-      ->allow_extra_args(false)
-      ->take_all()
-      ->envname("ZESIM_REQUIRE");
-  command
-      ->add_option("--fail-on", options.failOn,
-                   "error (default), warning or never: which findings give status 3")
-      ->type_name("LEVEL")
-      ->envname("ZESIM_FAIL_ON");
-  addJunitOption(*command, options.junit);
-  command->prefix_command();
-  command->footer(
-      "The exit status is the command's if that is not 0, else 3 if a finding reaches --fail-on.\n\n"
-      "Example:\n  zesim run --require npu --report zesim.json -- pytest tests/");
-  return command;
-}
-
-CLI::App* addScenario(CLI::App& app, ScenarioOptions& options) {
-  CLI::App* command = app.add_subcommand("scenario", "Play scenario files, and check what they expect");
-  command->add_option("FILE", options.files, "Scenarios, in TOML")->type_name("")->take_all()->required();
-  addTargetOptions(*command, options.machine);
-  addJunitOption(*command, options.junit);
-  command->add_option("--save", options.save, "Keep each case's model, inputs and outputs, as IR and .npy")
-      ->type_name("DIR");
-  command->add_option("--case", options.onlyCase)->group("");
-  command->footer(
-      "The exit status is 1 if a case fails, and 2 if a file has a mistake.\n\n"
-      "Example:\n  zesim scenario scenarios/*.toml");
-  return command;
-}
-
-CLI::App* addConform(CLI::App& app, ConformOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("conform", "Run the contract suite on the simulator or on a real device");
-  addTargetOptions(*command, options.machine);
-  CLI::Option* json =
-      command->add_option("--json", options.json, "Record the device, the driver and each outcome")
-          ->type_name("FILE");
-  addJunitOption(*command, options.junit);
-  CLI::Option* filter =
-      command
-          ->add_option("--filter", options.filter,
-                       "Only the tests whose names hold this, or match it with * and ?. May repeat")
-          ->type_name("TEXT")
-          ->join(',');
-  command->add_flag("--list", options.list, "Name the tests, and run none")->excludes(json);
-  command->add_option("--compare", options.compare, "List where two records differ, and run nothing")
-      ->type_name("FILE")
-      ->expected(2)
-      ->excludes(json, filter);
-  command->footer(
-      "The exit status is 1 if a test fails, or the records differ.\n\n"
-      "Example:\n  zesim conform --json sim.json\n  zesim conform --target hardware --json npu.json\n"
-      "  zesim conform --compare sim.json npu.json");
-  return command;
-}
-
-CLI::App* addExplain(CLI::App& app, ExplainOptions& options) {
-  CLI::App* command =
-      app.add_subcommand("explain", "Show how a model is tiled over the NPU's clusters, or why it cannot be");
-  command->add_option("MODEL", options.model, "An OpenVINO IR: the .xml file, with its .bin beside it")
-      ->type_name("")
-      ->required();
-  addProfileOptions(*command, options.settings);
-  command->add_flag("--json", options.json, "Print the whole plan as JSON");
-  command->add_option("--html", options.html, "Also draw the plan on one self-contained page")
-      ->type_name("FILE");
-  command->footer(
-      "The exit status is 1 if the compiler would refuse the model.\n\n"
-      "Example:\n  zesim explain model.xml --driver 1.13.0 --html plan.html");
-  return command;
-}
-
-// For a word that `command` has left over.
-[[noreturn]] void refuse(const CLI::App& command, const std::string& word) {
-  const bool isOption = word.starts_with('-');
-  std::vector<std::string> known;
-  for (const CLI::Option* option : command.get_options()) {
-    for (const std::string& name : option->get_lnames()) {
-      if ((isOption || command.get_parent() == nullptr) && !option->get_group().empty())
-        known.push_back("--" + name);
-    }
-  }
-  for (const CLI::App* each :
-       command.get_subcommands([&](const CLI::App* one) { return !isOption && !one->get_group().empty(); }))
-    known.push_back(each->get_name());
-  const std::string name = command.get_parent() == nullptr ? "zesim" : "zesim " + command.get_name();
-  sim::require(!known.empty(), sim::Problem::BadSetting, "`{}` does not take '{}'. See `{} --help`.", name,
-               word, name);
-  sim::fail(sim::Problem::BadSetting, "`{}` has no {} {}. Did you mean {}? See `{} --help`.", name,
-            isOption ? "option" : "command", word,
-            sim::nearestName(word.substr(0, word.find('=')),
-                             std::vector<std::string_view>(known.begin(), known.end())),
-            name);
-}
-
-// The words after "--", or from the first that is no option. They are taken from argv, untouched by the
-// parser.
-char** findCommand(const CLI::App& run, std::span<char*> arguments, size_t parsed) {
-  const std::vector<std::string> rest = run.remaining();
-  if (!rest.empty()) {
-    if (rest[0].starts_with('-')) refuse(run, rest[0]);
-    return &arguments[parsed - rest.size()];
-  }
-  sim::require(parsed + 1 < arguments.size(), sim::Problem::BadSetting,
-               "Give a command to run: zesim run [OPTIONS] -- COMMAND...");
-  return &arguments[parsed + 1];
+int serve(const Answered& answered) { return answered.status; }
+int serve(const RunRequest& request) { return run(request.options, request.command); }
+int serve(const ScenarioOptions& options) { return playScenarios(options); }
+int serve(const ConformOptions& options) { return conform(options); }
+int serve(const ExplainOptions& options) { return explain(options); }
+int serve(const DoctorRequest& request) { return doctor(request.machine); }
+int serve(const EnvRequest& request) { return show(Environment::make(request.machine).toShell()); }
+int serve(const JournalRequest& request) { return show(readJournal(request.folder)); }
+int serve(DevicesRequest) { return show(describeDevices()); }
+int serve(OpsRequest) { return show(opsAsMarkdown()); }
+int serve(const RulesRequest& request) {
+  return show(request.markdown ? rulesAsMarkdown() : describeRules(request.id));
 }
 
 int dispatch(std::span<char*> arguments) {
-  CLI::App app("Runs programs for Intel's NPU and GPU without them, and says what they broke.", "zesim");
-  app.set_version_flag("-V,--version", "zesim " ZESIM_VERSION);
-  app.require_subcommand(0, 1);
-  app.option_defaults()->multi_option_policy(CLI::MultiOptionPolicy::TakeLast);
-  RunOptions options{.machine = {.settings = sim::SettingTexts::fromEnvironment()}};
-  const CLI::App* runCommand = addRun(app, options);
-  ScenarioOptions scenarioOptions{options.machine};
-  const CLI::App* scenarioCommand = addScenario(app, scenarioOptions);
-  ConformOptions conformOptions{options.machine};
-  const CLI::App* conformCommand = addConform(app, conformOptions);
-  ExplainOptions explainOptions;
-  const CLI::App* explainCommand = addExplain(app, explainOptions);
-  CLI::App* envCommand =
-      app.add_subcommand("env", "Print the variables that put zesim in front of any program");
-  envCommand->footer("Example:\n  eval \"$(zesim env)\"");
-  // Each command has its own, since the parser reads the variables of those that were not chosen too.
-  MachineOptions envOptions = options.machine;
-  MachineOptions doctorOptions = options.machine;
-  addMachineOptions(*envCommand, envOptions);
-  CLI::App* doctorCommand =
-      app.add_subcommand("doctor", "Check that programs will find the simulated device");
-  addMachineOptions(*doctorCommand, doctorOptions);
-
-  doctorCommand->footer(
-      "The exit status is 1 if a check fails.\n\nExample:\n  zesim doctor --device meteor-lake");
-  const CLI::App* devicesCommand =
-      app.add_subcommand("devices", "List the devices and driver releases that can be simulated")
-          ->footer("Example:\n  zesim devices");
-  CLI::App* rulesCommand = app.add_subcommand("rules", "Explain every finding, or one")
-                               ->footer("Example:\n  zesim rules view-outside-allocation");
-  std::string rule;
-  rulesCommand->add_option("ID", rule, "A rule's id, as a finding gives it")->type_name("");
-  bool markdown = false;
-  rulesCommand->add_flag("--markdown", markdown, "Print them all as a table");
-
-  const CLI::App* opsCommand = app.add_subcommand("ops", "List which ops are computed, delegated or refused")
-                                   ->footer("Example:\n  zesim ops | grep Pool");
-
-  CLI::App* journalCommand = app.add_subcommand("journal")->group("");
-  std::string journal;
-  journalCommand->add_option("FOLDER", journal)->required();
-  app.footer("Example:\n  zesim run --require npu -- python my_test.py");
-
-  const bool isRun = arguments.size() > 1 && runCommand->check_name(arguments[1]);
-  const size_t parsed =
-      isRun ? std::ranges::find(arguments, std::string_view("--")) - arguments.begin() : arguments.size();
-  try {
-    app.parse(static_cast<int>(parsed), arguments.data());
-  } catch (const CLI::ExtrasError&) {
-    const CLI::App& command = app.remaining().empty() ? *app.get_subcommands().at(0) : app;
-    refuse(command, command.remaining().at(0));
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus;
-  }
-  if (runCommand->parsed()) return run(options, findCommand(*runCommand, arguments, parsed));
-  if (scenarioCommand->parsed()) return playScenarios(scenarioOptions);
-  if (conformCommand->parsed()) return conform(conformOptions);
-  if (explainCommand->parsed()) return explain(explainOptions);
-  if (doctorCommand->parsed()) return doctor(doctorOptions);
-  const auto print = [](const std::string& text) {
-    fmt::print("{}", text);
-    return EXIT_SUCCESS;
-  };
-  if (envCommand->parsed()) return print(Environment::make(envOptions).toShell());
-  if (devicesCommand->parsed()) return print(describeDevices());
-  if (journalCommand->parsed()) return print(readJournal(journal));
-  if (opsCommand->parsed()) return print(opsAsMarkdown());
-  if (rulesCommand->parsed()) return print(markdown ? rulesAsMarkdown() : describeRules(rule));
-  std::fputs(app.help().c_str(), stderr);
-  return kUsageStatus;
+  return std::visit([](const auto& request) { return serve(request); }, parseArguments(arguments));
 }
 
 int complain(const std::exception& error, int status) {

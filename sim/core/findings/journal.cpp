@@ -12,8 +12,8 @@
 #include <system_error>
 
 #include "sim/core/system/files.h"
+#include "sim/core/text/hash.h"
 #include "sim/core/text/text.h"
-#include "sim/core/text/text.hash.h"
 
 namespace zesim::sim {
 

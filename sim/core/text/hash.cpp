@@ -1,4 +1,4 @@
-#include "sim/core/text/text.hash.h"
+#include "sim/core/text/hash.h"
 
 #include <fmt/core.h>
 

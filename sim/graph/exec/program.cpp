@@ -9,7 +9,7 @@
 #include "sim/core/tensor/overlap.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/graph/compute/half.h"
-#include "sim/graph/plan/splitter.h"
+#include "sim/graph/plan/tiling/splitter.h"
 
 namespace zesim::sim {
 namespace {

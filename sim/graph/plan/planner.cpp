@@ -1,12 +1,12 @@
 #include "sim/graph/plan/planner.h"
 
-#include "sim/graph/plan/delegation.h"
-#include "sim/graph/plan/dequantize.h"
-#include "sim/graph/plan/fold.h"
-#include "sim/graph/plan/front_end.h"
-#include "sim/graph/plan/place.h"
-#include "sim/graph/plan/shared_heads.h"
-#include "sim/graph/plan/tile.h"
+#include "sim/graph/plan/passes/delegation.h"
+#include "sim/graph/plan/passes/dequantize.h"
+#include "sim/graph/plan/passes/fold.h"
+#include "sim/graph/plan/passes/front_end.h"
+#include "sim/graph/plan/passes/place.h"
+#include "sim/graph/plan/passes/shared_heads.h"
+#include "sim/graph/plan/tiling/tile.h"
 
 namespace zesim::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/graph/plan/plan.h"
+#include "sim/graph/plan/data/plan.h"
 
 namespace zesim::sim {
 

@@ -8,10 +8,10 @@ import sys
 
 import numpy as np
 
-import c4
-from level_zero import Gpu, to_spirv
 from measure import alternate, milliseconds
-from pocl import OpenCl
+from support import c4
+from support.level_zero import Gpu, to_spirv
+from support.pocl import OpenCl
 
 NAME, GROUPS, SIZE, ARGUMENTS = c4.prefill(4096, 2560)
 

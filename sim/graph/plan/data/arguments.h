@@ -1,0 +1,27 @@
+#pragma once
+
+#include "sim/graph/ir/model.h"
+#include "sim/graph/plan/data/options.h"
+
+namespace zesim::sim {
+
+// An input or output of a graph.
+struct Argument {
+  bool isInput = true;
+  std::string name;
+  std::string friendlyName;
+  std::vector<std::string> tensorNames;
+  TensorType type;        // in the caller's memory
+  ElementType modelType;  // differs only if the I/O build flags say so
+  bool acceptsStrides = false;
+  bool dropsInitializer = false;  // of a state, and one that may not be zero
+  Source source{};                // the Parameter's port, or the one that feeds the Result
+};
+
+// The Parameters in the order of the XML, then the Results (rule A1). States follow each.
+std::vector<Argument> findArguments(const Model& model, const CompileOptions& options);
+
+// "Input 'x'".
+std::string toString(const Argument& argument);
+
+}  // namespace zesim::sim

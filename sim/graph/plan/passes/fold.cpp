@@ -1,0 +1,184 @@
+#include "sim/graph/plan/passes/fold.h"
+
+#include "sim/graph/ops/convert.h"
+#include "sim/graph/ops/registry.h"
+#include "sim/graph/plan/passes/delegation.h"
+
+namespace zesim::sim {
+namespace {
+
+// A few bytes of IR can describe constants of any size. Past this allowance, which grows with the
+// weights, they are left to run time, where memory is counted before it is touched.
+constexpr int64_t kBaseAllowance = int64_t{256} << 20;
+constexpr int64_t kAllowancePerWeightByte = 32;
+
+bool isSource(const Node& node) {
+  return node.type == "Parameter" || node.type == "Const" || node.type == "ReadValue";
+}
+bool isOp(const Node& node) { return !isSource(node) && node.type != "Result" && node.type != "Assign"; }
+
+void requireKnownOps(const Model& model, bool delegates) {
+  std::vector<const Node*> missing;
+  for (const Node& node : model.nodes) {
+    const bool canDelegate = delegates && node.opset != 0;
+    if (node.isNeeded && isOp(node) && !canDelegate && findOpFactory(node) == nullptr)
+      missing.push_back(&node);
+  }
+  require(missing.empty(), Problem::NotSimulated, "zesim does not compute {}{}.", listByOp(missing),
+          delegates ? "" : ", and --no-delegate keeps it from OpenVINO's CPU plugin");
+}
+
+class Folder {
+ public:
+  Folder(const Model& model, bool delegates)
+      : model_(model), delegates_(delegates), tensors_(model.nodes.size()), readers_(model.nodes.size()) {}
+
+  Dataflow fold(const std::vector<Argument>& arguments) {
+    for (const Node& node : model_.nodes) {
+      allowance_ += kAllowancePerWeightByte * std::ssize(node.data);
+      for (const Source& source : node.inputs) ++readers_[source.node];
+    }
+    for (const size_t position : model_.order) {
+      const Node& node = model_.nodes[position];
+      if (!node.isNeeded) continue;
+      for (const Port& port : node.outputs) tensors_[position].push_back(flow_.add(port.type));
+      if (isSource(node)) addSource(node, tensors_[position]);
+      if (node.type == "Assign") tensors_[position].assign(node.outputs.size(), tensorAt(node.inputs[0]));
+      if (isOp(node)) atLayer(node, [&] { addOps(node, tensors_[position]); });
+    }
+    for (const Argument& argument : arguments) flow_.arguments.push_back(tensorOf(argument));
+    return std::move(flow_);
+  }
+
+ private:
+  [[nodiscard]] TensorId tensorAt(const Source& source) const { return tensors_[source.node][source.output]; }
+
+  // A packed one gets a second tensor, for its bytes.
+  void addSource(const Node& node, std::vector<TensorId>& tensors) {
+    const TensorType& type = node.outputs[0].type;
+    if (isPacked(type.element)) tensors.push_back(flow_.add(type.stored()));
+    if (node.type == "Const") {
+      flow_.tensors[tensors.back()].constant = {
+          View::dense(const_cast<std::byte*>(node.data.data()), type.stored().element, type.stored().shape)};
+    }
+    if (isPacked(type.element))
+      addStep({flow_.addNode(node.name, "Unpack"), makeUnpack(type), {tensors[1]}, tensors[0]});
+  }
+
+  TensorId tensorOf(const Argument& argument) {
+    if (argument.isInput) return tensors_[argument.source.node].back();
+    const TensorId elements = tensorAt(argument.source);
+    if (!isPacked(argument.type.element)) return elements;
+    const TensorId bytes = flow_.add(argument.type.stored());
+    addStep({flow_.addNode(argument.name, "Pack"), makePack(argument.type), {elements}, bytes});
+    return bytes;
+  }
+
+  [[nodiscard]] std::vector<Step> ownSteps(const Node& node, const std::vector<TensorId>& results) const {
+    std::vector<Site::Input> inputs;
+    for (const Source& source : node.inputs) {
+      const auto& [type, constant] = flow_.tensors[tensorAt(source)];
+      inputs.push_back({type, constant ? std::optional(constant->view) : std::nullopt});
+    }
+    std::vector<Step> steps;
+    try {
+      const OpFactory make = findOpFactory(node);
+      for (size_t output = 0; make != nullptr && output < results.size(); ++output) {
+        Step& step =
+            steps.emplace_back(Step{&node, make(Site(node, output, inputs)), {}, results[output], output});
+        for (const size_t input : step.op->traits().operands)
+          step.operands.push_back(tensorAt(node.inputs[input]));
+      }
+    } catch (const Error& error) {
+      if (!delegates_ || error.problem() != Problem::NotSimulated) throw;
+      steps.clear();
+    }
+    return steps;
+  }
+
+  std::vector<Step> delegatedSteps(const Node& node, const std::vector<TensorId>& results) {
+    std::vector<TensorId> operands;
+    operands.reserve(node.inputs.size());
+    for (const Source& source : node.inputs) operands.push_back(tensorAt(source));
+    const auto hasNibbles = [this](TensorId id) { return isPacked(flow_.tensors[id].type.element); };
+    require(std::ranges::none_of(operands, hasNibbles) && std::ranges::none_of(results, hasNibbles),
+            Problem::NotSimulated,
+            "zesim moves and converts 4-bit elements, but does nothing else with them.");
+    std::vector<Step> steps;
+    steps.reserve(results.size());
+    for (const TensorId result : results) steps.push_back({&node, nullptr, operands, result, steps.size()});
+    if (!areConstant(operands) || node.type == "RandomUniform") return steps;
+    return delegateTogether(flow_, model_, steps, [](TensorId /*any*/) { return true; });
+  }
+
+  void addOps(const Node& node, const std::vector<TensorId>& results) {
+    expect(!results.empty(), "It has no output.");
+    std::vector<Step> steps = ownSteps(node, results);
+    if (steps.empty()) steps = delegatedSteps(node, results);
+    const size_t before = flow_.steps.size();
+    for (Step& step : steps) addStep(std::move(step));
+    if (flow_.steps.size() > before) return;
+    // The stages on the way to a large constant would together take several times its memory.
+    for (const Source& source : node.inputs) {
+      if (--readers_[source.node] > 0 || model_.nodes[source.node].type == "Assign") continue;
+      for (const TensorId id : tensors_[source.node]) {
+        if (flow_.tensors[id].constant && flow_.tensors[id].constant->owner)
+          flow_.tensors[id].constant.reset();
+      }
+    }
+  }
+
+  [[nodiscard]] bool areConstant(const std::vector<TensorId>& ids) const {
+    return std::ranges::all_of(ids, [this](TensorId id) { return flow_.tensors[id].constant.has_value(); });
+  }
+
+  void addStep(Step step) {
+    Tensor& result = flow_.tensors[step.result];
+    if (step.op) result.constant = evaluate(step, result.type);
+    if (!result.constant) flow_.steps.push_back(std::move(step));
+  }
+
+  std::optional<Constant> evaluate(const Step& step, const TensorType& type) {
+    std::vector<Constant> operands;
+    for (const TensorId id : step.operands) {
+      const std::optional<Constant>& constant = flow_.tensors[id].constant;
+      if (!constant) return std::nullopt;
+      operands.push_back(*constant);
+    }
+    const Op::Kind kind = step.op->traits().kind;
+    if (kind == Op::Kind::Keeps || kind == Op::Kind::Reshapes) {
+      return Constant{View::dense(operands[0].view.data, operands[0].view.type, type.shape),
+                      operands[0].owner};
+    }
+    if (type.bytes() > allowance_) return std::nullopt;
+    allowance_ -= type.bytes();
+    // In the declared type, and not rounded further: the compiler folds before it lowers to fp16.
+    Constant result = Constant::allocate(unpacked(type.element), type.shape);
+    if (result.view.elements() == 0) return result;
+    const Box whole = Box::whole(type.shape);
+    std::vector<Window> windows;
+    for (size_t i = 0; i < operands.size(); ++i) {
+      const Box box = step.op->window(i, whole);
+      windows.push_back({operands[i].view.crop(box), box.origin});
+    }
+    step.op->prepare();
+    step.op->compute(windows, {result.view, whole.origin});
+    return result;
+  }
+
+  const Model& model_;
+  bool delegates_;
+  std::vector<std::vector<TensorId>> tensors_;  // of each node
+  std::vector<size_t> readers_;                 // of each node, that have not been folded
+  int64_t allowance_ = kBaseAllowance;
+  Dataflow flow_;
+};
+
+}  // namespace
+
+Dataflow foldConstants(const Model& model, const std::vector<Argument>& arguments, bool delegates) {
+  requireKnownOps(model, delegates);
+  return Folder(model, delegates).fold(arguments);
+}
+
+}  // namespace zesim::sim

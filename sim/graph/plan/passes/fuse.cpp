@@ -1,0 +1,128 @@
+#include "sim/graph/plan/passes/fuse.h"
+
+namespace zesim::sim {
+namespace {
+
+// What the DPU can do to a sum before it converts it to fp16, in this order.
+enum class Stage { Sum, Scale, Bias, Activation };
+
+constexpr size_t kNone = SIZE_MAX;
+
+class Fuser {
+ public:
+  Fuser(const Dataflow& flow, const std::vector<std::string>& higherPrecision)
+      : flow_(flow),
+        higherPrecision_(higherPrecision),
+        uses_(flow.tensors.size()),
+        producers_(flow.tensors.size(), kNone),
+        isIntegerSum_(flow.tensors.size()) {
+    for (const TensorId id : flow.arguments) ++uses_[id];
+    for (const Step& step : flow.steps) {
+      for (const TensorId id : step.operands) ++uses_[id];
+    }
+  }
+
+  std::vector<Fusion> fuse() {
+    for (const Step& step : flow_.steps) {
+      const bool precise = isHigherPrecision(step);
+      size_t host = findHost(step, precise);
+      if (host == kNone) {
+        host = fusions_.size();
+        fusions_.push_back({{}, precise});
+        stages_.push_back(stageAsHead(step.node->type));
+      } else {
+        stages_[host] = stageAsTail(step);
+      }
+      if (step.node->type == "SoftMax") markMask(step.operands[0]);
+      const bool readsSums =
+          std::ranges::any_of(step.operands, [this](TensorId id) { return isIntegerSum_[id]; });
+      if (readsSums && step.node->type == "Multiply") fusions_[host].scalesIntegers = true;
+      isIntegerSum_[step.result] =
+          holdsIntegers(step.result) ? readsSums || step.node->type == "MatMul" : convertsSums(step);
+      fusions_[host].steps.push_back(&step);
+      producers_[step.result] = host;
+    }
+    return std::move(fusions_);
+  }
+
+ private:
+  [[nodiscard]] bool holdsIntegers(TensorId id) const { return !isFloat(flow_.tensors[id].type.element); }
+  [[nodiscard]] bool convertsSums(const Step& step) const {
+    return step.node->type == "Convert" && holdsIntegers(step.operands[0]) && isIntegerSum_[step.operands[0]];
+  }
+
+  // Goes back from a softmax over what keeps a masked score low.
+  void markMask(TensorId scores) {
+    while (producers_[scores] != kNone) {
+      Fusion& fusion = fusions_[producers_[scores]];
+      const Step& head = *fusion.steps[0];
+      fusion.addsMask = head.node->type == "Add";
+      if (head.node->type != "Reshape" && head.node->type != "Maximum" && head.node->type != "Convert")
+        return;
+      scores = head.operands[0];
+    }
+  }
+
+  // Activation means that nothing more can join.
+  static Stage stageAsHead(std::string_view type) {
+    if (type.find("Convolution") != std::string_view::npos || type == "MatMul") return Stage::Sum;
+    return type == "Add" ? Stage::Bias : Stage::Activation;
+  }
+
+  // Sum means that the step cannot join another.
+  [[nodiscard]] Stage stageAsTail(const Step& step) const {
+    const std::string& type = step.node->type;
+    if (!step.op->traits().notModelled.empty()) return Stage::Sum;
+    if (type == "ReLU" || (type == "Clamp" && step.node->attributes.real("min") == 0))
+      return Stage::Activation;
+    const bool perChannel = std::ranges::any_of(step.operands, [&](TensorId id) {
+      const Tensor& tensor = flow_.tensors[id];
+      return tensor.constant &&
+             std::ranges::count_if(tensor.type.shape, [](int64_t length) { return length > 1; }) <= 1;
+    });
+    if (perChannel && type == "Multiply") return Stage::Scale;
+    return perChannel && type == "Add" ? Stage::Bias : Stage::Sum;
+  }
+
+  [[nodiscard]] size_t findHost(const Step& step, bool precise) const {
+    const TensorType& type = flow_.tensors[step.result].type;
+    for (const TensorId id : step.operands) {
+      const size_t host = producers_[id];
+      if (host != kNone && uses_[id] == 1 && isFloat(type.element) && flow_.tensors[id].type == type &&
+          fusions_[host].higherPrecision == precise && stages_[host] < stageAsTail(step)) {
+        return host;
+      }
+    }
+    return kNone;
+  }
+
+  [[nodiscard]] bool isHigherPrecision(const Step& step) const {
+    const auto listed = [&](std::string_view name) { return std::ranges::count(higherPrecision_, name) > 0; };
+    const auto follows = [&](std::string_view type) {
+      return std::ranges::any_of(step.operands, [&](TensorId id) {
+        return producers_[id] != kNone && fusions_[producers_[id]].steps.back()->node->type == type;
+      });
+    };
+    // The DPU scales an integer sum before it narrows it.
+    if (convertsSums(step)) return true;
+    // "Add_RMSNorm" stands for the addition of epsilon to a mean of squares.
+    return listed(step.node->type) ||
+           (step.node->type == "Add" && listed("Add_RMSNorm") && follows("ReduceMean"));
+  }
+
+  const Dataflow& flow_;
+  const std::vector<std::string>& higherPrecision_;
+  std::vector<int> uses_;
+  std::vector<size_t> producers_;
+  std::vector<bool> isIntegerSum_;  // by tensor: it comes from an integer product, and is not yet scaled
+  std::vector<Fusion> fusions_;
+  std::vector<Stage> stages_;
+};
+
+}  // namespace
+
+std::vector<Fusion> fuse(const Dataflow& flow, const std::vector<std::string>& higherPrecision) {
+  return Fuser(flow, higherPrecision).fuse();
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "sim/graph/plan/data/dataflow.h"
+
+namespace zesim::sim {
+
+// Steps that the device runs as one layer, with no rounding between them. Each after the first is
+// element-wise, and takes the result of the one before it and nothing else but a constant.
+struct Fusion {
+  std::vector<const Step*> steps;
+  bool higherPrecision = false;
+  bool scalesIntegers =
+      false;              // it multiplies the sums of an integer product, by a scale that is not rounded
+  bool addsMask = false;  // it is an addition before a softmax
+};
+
+// In an order that they can run in. `higherPrecision` holds the op types that are not rounded to fp16.
+std::vector<Fusion> fuse(const Dataflow& flow, const std::vector<std::string>& higherPrecision);
+
+}  // namespace zesim::sim

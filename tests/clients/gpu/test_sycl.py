@@ -1,0 +1,24 @@
+"""dpctl and dpnp, which are 3 GB and have an environment of their own."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+from conftest import HERE, large
+from support.level_zero import to_spirv
+
+SYCL = Path(sys.prefix).parent / "sycl"
+
+
+@large
+@pytest.mark.parametrize("loader", ["bundled", "system"])
+def test_sycl_runs_unmodified(zesim, tmp_path, loader):
+    (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
+    command = [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
+    libraries = os.pathsep.join([*filter(None, [os.environ.get("LD_LIBRARY_PATH")]), str(SYCL / "lib")])
+    options = ["--device", "gpu", "--loader", loader, "--require", "gpu"]
+    outcome = zesim.run(*options, "--", *command, env={"LD_LIBRARY_PATH": libraries})
+    assert (outcome.status, outcome.rules()) == (0, []), outcome.stderr
+    assert outcome.report["stats"]["kernel_launches"] > 20

@@ -1,0 +1,1 @@
+"""What the tests and their programs share. Nothing here imports a test."""

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "sim/graph/plan/tiling/refusal.h"
+
+namespace zesim::cli {
+
+// What `zesim explain` says of one layer, in any of its formats.
+struct LayerSummary {
+  const sim::Layer* layer;
+  std::string ops;  // such as "Convolution+Add+ReLU"
+  sim::Dims shape;
+  size_t clusters = 0;
+  int64_t peakBytes = 0;
+  bool refused = false;
+
+  [[nodiscard]] const std::string& name() const { return layer->head().label.name; }
+  [[nodiscard]] bool modelled() const { return layer->notModelled.empty(); }
+  // "refused", "not modelled", or the strategy's name.
+  [[nodiscard]] std::string_view strategy() const;
+};
+
+// Points into the plan.
+struct PlanSummary {
+  const sim::Plan* plan;
+  std::string model;
+  std::vector<LayerSummary> layers;
+  std::vector<sim::Explanation> refusals;
+
+  static PlanSummary of(const sim::Plan& plan, std::string model);
+
+  [[nodiscard]] int64_t budget() const { return plan->profile.device->tiling->budget; }
+  [[nodiscard]] int64_t percentOfBudget(int64_t bytes) const { return sim::ceilDiv(100 * bytes, budget()); }
+  // "Lunar Lake, driver 1.32.1: 4 clusters of 1,470,976 bytes".
+  [[nodiscard]] std::string machine() const;
+  // One sentence.
+  [[nodiscard]] std::string verdict() const;
+};
+
+std::string toText(const PlanSummary& summary);
+std::string toJson(const PlanSummary& summary);
+// One page that needs no other file.
+std::string toHtml(const PlanSummary& summary);
+
+}  // namespace zesim::cli

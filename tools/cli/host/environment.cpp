@@ -1,0 +1,155 @@
+#include "tools/cli/host/environment.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
+#include "sim/driver/faults.h"
+#include "tools/cli/host/installation.h"
+#include "tools/scenario/scenario.h"
+#include "zesim/device.h"
+
+namespace zesim::cli {
+namespace {
+
+using sim::Problem;
+using sim::require;
+
+constexpr const char* kSearchPath = "LD_LIBRARY_PATH";
+constexpr const char* kNoSyclPool = "UR_L0_DISABLE_USM_ALLOCATOR";
+
+std::string searchPath() {
+  const char* value = std::getenv(kSearchPath);
+  return value == nullptr ? "" : value;
+}
+
+bool choosesBundledLoader(std::string_view choice) {
+  const auto word = sim::parseChoice("--loader", choice, {"auto", "system", "bundled"});
+  if (word == "bundled") return true;
+  const SystemLoader system = SystemLoader::probe();
+  require(word == "auto" || !system.path.empty(), Problem::BadSetting,
+          "--loader system was asked for, but there is no libze_loader.so.1 on the library search path.");
+  return word == "auto" && !system.isUsable();
+}
+
+// Made now, so that a bad path shows at once. Absolute, since the program may change its directory.
+std::string prepareFolder(const std::filesystem::path& folder) {
+  std::error_code error;
+  create_directories(folder, error);
+  require(!error, Problem::BadSetting, "Cannot create the folder '{}': {}.", folder.string(),
+          error.message());
+  return absolute(folder);
+}
+
+std::string shellQuoted(std::string_view text) {
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+  return quoted + "'";
+}
+
+Environment forHardware(const sim::SettingTexts& settings, std::string_view loader) {
+  for (const auto& [variable, value] : settings.toVariables())
+    refuseOnHardware(Target::Hardware, variable, true);
+  require(sim::parseChoice("--loader", loader, {"auto", "system", "bundled"}) != "bundled",
+          Problem::BadSetting, "The bundled loader reaches only the simulator, but the target is hardware.");
+  // The search path is named too, for a shell in which `zesim env` had put the bundled loader on it.
+  Environment environment{
+      .target = Target::Hardware,
+      .variables = {
+          {kTargetVariable, "hardware"}, {kDriversVariable, foreignDrivers()}, {kSearchPath, searchPath()}}};
+  environment.apply();
+  Device::list();
+  return environment;
+}
+
+}  // namespace
+
+void refuseOnHardware(Target target, std::string_view variable, bool given) {
+  std::string flag = sim::lowerCase(variable.substr(variable.find('_') + 1));
+  std::ranges::replace(flag, '_', '-');
+  require(target == Target::Sim || !given, Problem::BadSetting,
+          "Only the simulator can honour --{} ({}), but the target is hardware.", flag, variable);
+}
+
+Environment Environment::make(const MachineOptions& options) {
+  sim::SettingTexts settings = options.settings;
+  const Target target = parseTarget(options.target);
+  if (!options.scenario.empty())
+    settings.fillFrom(scenario::readMachine(scenario::Field::parse(options.scenario)));
+  if (target == Target::Hardware) return forHardware(settings, options.loader);
+  sim::Fault::parseList(settings.faults);
+  if (!settings.trace.empty()) settings.trace = std::filesystem::absolute(settings.trace);
+  if (!settings.dump.empty()) settings.dump = prepareFolder(settings.dump);
+  Environment environment{target, sim::Settings::parse(settings), choosesBundledLoader(options.loader),
+                          settings.toVariables()};
+  environment.variables.emplace_back(kTargetVariable, "sim");
+  // SYCL's pool rounds sizes up and packs small arrays together, which would hide overruns.
+  if (std::getenv(kNoSyclPool) == nullptr) environment.variables.emplace_back(kNoSyclPool, "1");
+  const sim::Settings& chosen = environment.settings;
+  require(!chosen.namesGpu || exists(gpuDriverPath()), Problem::BadSetting,
+          "This zesim has no GPU driver, as the wheel has none. Build it from source, with the packages "
+          "clang-15, llvm-15-dev and llvm-spirv-15 installed.");
+  require(chosen.namesGpu || chosen.views.empty(), Problem::BadSetting,
+          "--view is for kernels, so it needs --device gpu.");
+  for (const auto& part : {npuDriverPath(), bundledLoaderPath()}) {
+    require(exists(part), Problem::BadSetting, "This zesim is incomplete: {} is missing.", part.string());
+  }
+
+  std::vector<std::string> folders;
+  if (environment.usesBundledLoader) folders.push_back(bundledLoaderPath().parent_path());
+  // A comma would split the loader's list of drivers (rule K1), so they are then found by their names.
+  const bool byName = npuDriverPath().string().find(',') != std::string::npos;
+  if (byName) folders.push_back(npuDriverPath().parent_path());
+  std::vector<std::string> drivers;
+  for (const auto& driver : environment.drivers()) drivers.push_back(byName ? driver.filename() : driver);
+  environment.variables.emplace_back(kDriversVariable, fmt::format("{}", fmt::join(drivers, ",")));
+  if (folders.empty()) return environment;
+
+  require(folders[0].find_first_of(":;") == std::string::npos, Problem::BadSetting,
+          "{} cannot name the folder {}, because of its colon or semicolon. Move zesim.", kSearchPath,
+          folders[0]);
+  if (!searchPath().empty()) folders.push_back(searchPath());
+  environment.variables.emplace_back(kSearchPath, fmt::format("{}", fmt::join(folders, ":")));
+  return environment;
+}
+
+std::vector<std::filesystem::path> Environment::drivers() const {
+  std::vector<std::filesystem::path> paths;
+  // With no device at all, the NPU's driver is there to say so.
+  if (settings.hasNpu || !settings.namesGpu) paths.push_back(npuDriverPath());
+  if (settings.namesGpu) paths.push_back(gpuDriverPath());
+  return paths;
+}
+
+void Environment::apply() const {
+  for (const auto& [name, value] : variables)
+    value.empty() ? unsetenv(name.c_str()) : setenv(name.c_str(), value.c_str(), 1);
+}
+
+std::string Environment::toShell() const {
+  std::string commands;
+  for (const auto& [name, value] : variables)
+    commands += value.empty() ? fmt::format("unset {}\n", name)
+                              : fmt::format("export {}={}\n", name, shellQuoted(value));
+  return commands;
+}
+
+void leaveBundledLoader(char** arguments) {
+  const std::string own = bundledLoaderPath().parent_path().string() + ':';
+  std::string path = ':' + searchPath() + ':';
+  const size_t position = path.find(':' + own);
+  if (position == std::string::npos) return;
+  path.erase(position + 1, own.size());
+  if (path.size() > 2) {
+    setenv(kSearchPath, path.substr(1, path.size() - 2).c_str(), 1);
+  } else {
+    unsetenv(kSearchPath);
+  }
+  // The dynamic linker reads the variable once, when a process starts.
+  execv(commandPath().c_str(), arguments);
+}
+
+}  // namespace zesim::cli

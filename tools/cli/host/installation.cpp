@@ -1,0 +1,37 @@
+#include "tools/cli/host/installation.h"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include "zesim/abi/zesim.h"
+
+namespace zesim::cli {
+namespace {
+
+constexpr const char* kLoaderName = "libze_loader.so.1";
+
+std::filesystem::path libraryFolder() { return commandPath().parent_path().parent_path() / "lib"; }
+
+}  // namespace
+
+std::filesystem::path commandPath() { return std::filesystem::canonical("/proc/self/exe"); }
+std::filesystem::path suitePath() { return libraryFolder() / "zesim" / "contract-suite"; }
+std::filesystem::path npuDriverPath() { return libraryFolder() / abi::kNpuDriver; }
+std::filesystem::path gpuDriverPath() { return libraryFolder() / abi::kGpuDriver; }
+std::filesystem::path bundledLoaderPath() { return libraryFolder() / "zesim" / kLoaderName; }
+
+SystemLoader SystemLoader::probe() {
+  void* library = dlopen(kLoaderName, RTLD_LAZY | RTLD_LOCAL);
+  if (library == nullptr) return {};
+  link_map* loaded = nullptr;
+  dlinfo(library, RTLD_DI_LINKMAP, static_cast<void*>(&loaded));
+  SystemLoader loader{loaded->l_name};
+  for (const char* name :
+       {"zeInitDrivers", "zeCommandListHostSynchronize", "zeCommandListGetNextCommandIdExp",
+        "zeCommandListUpdateMutableCommandsExp", "zelLoaderGetVersions"}) {
+    if (dlsym(library, name) == nullptr) loader.missing.emplace_back(name);
+  }
+  return loader;
+}
+
+}  // namespace zesim::cli

@@ -1,0 +1,95 @@
+#include "tools/cli/run/recording.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <random>
+
+#include "sim/core/system/files.h"
+#include "sim/core/text/error.h"
+
+namespace zesim::cli {
+namespace {
+
+std::optional<sim::Journal> outerJournal() {
+  const char* folder = std::getenv(sim::kJournalVariable);
+  if (folder == nullptr || !std::filesystem::exists(folder)) return std::nullopt;
+  return sim::Journal::open(folder);
+}
+
+}  // namespace
+
+Recording::Recording(const Environment& environment)
+    : environment_(environment), journal_(sim::Journal::create(folder())) {}
+
+void Recording::prepareChild() const {
+  environment_.apply();
+  if (environment_.target == Target::Sim) setenv(sim::kJournalVariable, folder().c_str(), 1);
+}
+
+Ending Recording::runCommand(char** command, const std::string& failOn) {
+  const Ending ending = runChild(command, [&] {
+    prepareChild();
+    // For the pytest plugin. ZESIM_FAIL_ON would also reach a `zesim run` inside this one.
+    if (!failOn.empty()) setenv("ZESIM_OUTER_FAIL_ON", failOn.c_str(), 1);
+  });
+  journal_.absorbInner();
+  if (auto outer = outerJournal()) outer->absorb(journal_);
+  return ending;
+}
+
+Recording::Worker Recording::runWorker(std::vector<std::string> command) const {
+  std::vector<char*> words(command.size() + 1);
+  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
+  const sim::File output(folder() / "output", O_WRONLY | O_CREAT | O_TRUNC);
+  const Ending ending = runOwnChild(words.data(), [&] {
+    prepareChild();
+    dup2(output.descriptor(), STDOUT_FILENO);
+    dup2(output.descriptor(), STDERR_FILENO);
+  });
+  if (auto outer = outerJournal()) outer->absorbCounts(journal_);
+  Worker worker{ending, sim::readFile(folder() / "output")};
+  if (ending.signal != 0)
+    worker.output += fmt::format("The process ended with a signal: {}.", strsignal(ending.signal));
+  return worker;
+}
+
+Report Recording::report() const {
+  Report report = Report::read(journal_, environment_.usesBundledLoader);
+  report.allowed = environment_.settings.allowed;
+  for (const sim::DeclaredView& view : environment_.settings.views) {
+    if (journal_.wasUsed(view.kernel)) continue;
+    report.findings.push_back(
+        {sim::Rule::ViewNeverUsed,
+         fmt::format("--view names the kernel '{}', which was never launched.", view.kernel), 1, getpid()});
+  }
+  return report;
+}
+
+std::string claimFile(const std::string& path, std::string_view ending) try {
+  if (path.empty()) return path;
+  if (!path.ends_with('/') && !std::filesystem::is_directory(path)) {
+    sim::writeFile(path, "");
+    return path;
+  }
+  std::filesystem::create_directories(path);
+  // Random, and not the process's number, which containers and machines share.
+  std::random_device random;
+  const auto file =
+      std::filesystem::path(path) / fmt::format("zesim-{:08x}{:08x}{}", random(), random(), ending);
+  sim::writeFile(file, "");
+  return file;
+} catch (const std::system_error& error) {
+  sim::fail(sim::Problem::BadSetting, "Cannot write {}.", error.what());
+}
+
+std::string readJournal(const std::filesystem::path& folder) {
+  const auto journal = is_empty(folder) ? sim::Journal::create(folder) : sim::Journal::open(folder);
+  Report report = Report::read(journal, false);
+  report.allowed = sim::Settings::parse(sim::SettingTexts::fromEnvironment()).allowed;
+  return report.toJson();
+}
+
+}  // namespace zesim::cli

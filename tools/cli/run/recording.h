@@ -1,0 +1,47 @@
+#pragma once
+
+#include "sim/core/system/files.h"
+#include "tools/cli/host/child.h"
+#include "tools/cli/host/environment.h"
+#include "tools/cli/output/report.h"
+
+namespace zesim::cli {
+
+// A temporary folder with a journal, in which the drivers of child processes record what they do.
+class Recording {
+ public:
+  explicit Recording(const Environment& environment);
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_.path(); }
+
+  // A user's command. A `zesim run` around this one gets its counts and findings too.
+  Ending runCommand(char** command, const std::string& failOn);
+
+  // One of zesim's own programs, whose findings are judged here. An outer `zesim run` gets only its counts.
+  struct Worker {
+    Ending ending;
+    std::string output;
+  };
+  [[nodiscard]] Worker runWorker(std::vector<std::string> command) const;
+
+  [[nodiscard]] Report report() const;
+
+ private:
+  void prepareChild() const;
+
+  const Environment& environment_;
+  sim::TemporaryFolder folder_;
+  sim::Journal journal_;
+};
+
+// Empties a file that is to be written later, so that a bad path shows at once and an old result cannot
+// pass for a new one. One that is not asked for has an empty path. If it names a folder, this makes a new
+// file there with that ending, so that parallel runs can share the setting. Returns the file. Throws
+// sim::Error.
+[[nodiscard]] std::string claimFile(const std::string& path, std::string_view ending);
+
+// For the pytest plugin, whose process holds the drivers itself: begins a journal in that folder if there is
+// none, and returns its report.
+std::string readJournal(const std::filesystem::path& folder);
+
+}  // namespace zesim::cli
