@@ -29,7 +29,7 @@ bool isCalled(const Argument& argument, std::string_view name) {
 }
 
 Argument readArgument(const Context& context, abi::ze_graph_handle_t graph, uint32_t index) {
-  // Drivers without strides leave the chain alone (rule R2).
+  // Drivers without strides do not fill in the chained struct (rule R2).
   abi::ze_graph_argument_property_strides_t strides{};
   abi::ze_graph_argument_properties_3_t properties{.pNext = &strides};
   abi::ze_graph_argument_metadata_t metadata{};
@@ -104,7 +104,8 @@ std::vector<Argument> readArguments(const Context& context, abi::ze_graph_handle
   std::vector<Argument> arguments;
   for (uint32_t i = 0; i < properties.numGraphArgs; ++i) {
     Argument& argument = arguments.emplace_back(readArgument(context, graph, i));
-    // That release answers for another argument (rule R4). Of a binary's outputs, nothing is then known.
+    // For output n, driver 1.30.0 says whether argument n takes strides (rule R4). So the names that the
+    // compiler was given decide, and a native binary, which has none, gets no strided output.
     if (!argument.isInput && context.info.isFirstWithStrides()) {
       argument.acceptsStrides =
           strided != nullptr &&
@@ -132,7 +133,7 @@ size_t findArgument(const std::vector<Argument>& arguments, std::string_view nam
 
 bool shareElements(const View& first, const View& second) {
   if (first.memory() != second.memory()) return false;
-  // As start and end, with an empty one before them all.
+  // Each run as its start and end. An empty one comes first, so that the search below always finds a run.
   std::vector<std::pair<const std::byte*, const std::byte*>> runs(1);
   forEachRun(second, [&](const std::byte* run, int64_t /*position*/, int64_t count) {
     runs.emplace_back(run, run + count * sizeOf(second.type()));
@@ -140,7 +141,8 @@ bool shareElements(const View& first, const View& second) {
   std::ranges::sort(runs);
   bool shared = false;
   forEachRun(first, [&](const std::byte* run, int64_t /*position*/, int64_t count) {
-    // All have one length, so the last that starts before this one's end reaches furthest.
+    // The second view's runs are equally long, so only the last that starts before this run's end needs a
+    // look.
     shared |= std::prev(std::ranges::lower_bound(runs, run + count * sizeOf(first.type()), {},
                                                  [](const auto& each) { return each.first; }))
                   ->second > run;

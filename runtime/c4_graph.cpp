@@ -19,7 +19,7 @@ Port slice(ModelBuilder& ir, const std::string& name, const Port& from, int64_t 
 }
 
 // The eight slots of each block: the four tokens of the block before it, then its own.
-// Block 0 has none before it, and gets `missing` there.
+// Block 0 has no block before it, so its first four slots hold `missing`.
 Port slots(ModelBuilder& ir, const std::string& name, const Port& forNext, const Port& own, float missing) {
   const int64_t blocks = own.shape[0];
   const int64_t channels = own.shape[2];

@@ -11,7 +11,7 @@ struct FoundDevice {
   DeviceInfo info;
   ze_driver_handle_t driver;
   ze_device_handle_t device;
-  // Null on a GPU. It ends with the last slot of info.graphExtension (rule R2).
+  // Null on a GPU. An old driver's table ends with the last slot of version info.graphExtension (rule R2).
   const abi::ze_graph_dditable_ext_t* graphs;
 
   [[nodiscard]] bool hasGraphExtension(uint32_t minor) const {

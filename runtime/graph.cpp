@@ -12,7 +12,8 @@ std::string_view bytesOf(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
-// Rule N1. The version has to be the compiler's own (rule N2).
+// A version, a count, then the XML and the weights, each after its length (rule N1). The version has to be
+// the compiler's own (rule N2).
 std::string makeContainer(const Model& model, uint32_t compilerVersion) {
   const std::array<uint16_t, 2> version = {static_cast<uint16_t>(ZE_MAJOR_VERSION(compilerVersion)),
                                            static_cast<uint16_t>(ZE_MINOR_VERSION(compilerVersion))};
@@ -21,7 +22,8 @@ std::string makeContainer(const Model& model, uint32_t compilerVersion) {
                      model.weights);
 }
 
-// Rule N4. Older compilers insist on the four I/O flags, even when empty (rule N5).
+// Four I/O flags, then --config and its pairs (rule N4). Older compilers insist on all four, even when empty
+// (rule N5).
 std::string makeFlags(const std::map<std::string, std::string>& config) {
   std::string flags =
       R"(--inputs_precisions="" --inputs_layouts="" --outputs_precisions="" --outputs_layouts="" --config)";
@@ -34,7 +36,7 @@ std::string makeFlags(const std::map<std::string, std::string>& config) {
   return flags;
 }
 
-// Of this thread's latest creation (rule G12).
+// Asked with a null graph, the driver gives the log of this thread's latest creation (rule G12).
 std::string readLog(const abi::ze_graph_dditable_ext_t& graphs) {
   uint32_t size = 0;
   graphs.pfnBuildLogGetString(nullptr, &size, nullptr);
@@ -127,7 +129,7 @@ Job LoadedGraph::submit(std::span<const Binding> bindings) {
     require(views[i] != nullptr, "The argument '{}' is given no view.", arguments_[i].name);
   for (size_t i = 0; i < views.size(); ++i) {
     Path path = choosePath(*context_, arguments_[i], *views[i]);
-    // A device may overwrite what it has yet to read.
+    // An output that overlaps an input is a risk: the device may write it before it has read the input.
     for (size_t output = i + 1; arguments_[i].isInput && output < views.size(); ++output) {
       if (!arguments_[output].isInput && shareElements(*views[i], *views[output])) path = Path::Staged;
     }

@@ -19,7 +19,7 @@ class GraphList : public List {
 
  private:
   using Update = abi::ze_mutable_graph_argument_exp_desc_t;
-  // A chain holds at most 20 structs (rule U3).
+  // A chain holds at most 20 structs (rule D3), and an argument with strides takes two (rule U3).
   static constexpr size_t kPerCall = 10;
 
   struct Bound {

@@ -10,7 +10,7 @@
 namespace zesim {
 namespace {
 
-// It holds every 64-bit integer exactly.
+// Unlike double, this holds every 64-bit integer exactly.
 using Wide = long double;
 
 struct BFloat16 {

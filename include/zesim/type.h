@@ -33,7 +33,8 @@ constexpr Type typeOf() {
   return sizeof(T) == 1 ? u8 : sizeof(T) == 2 ? u16 : sizeof(T) == 4 ? u32 : u64;
 }
 
-// Floats are rounded to nearest, and cut towards zero for an integer type. Throws if that cannot hold one.
+// Values are rounded to nearest for a float type, and towards zero for an integer type. Throws if one does
+// not fit.
 void convert(const void* from, Type fromType, void* to, Type toType, size_t count);
 
 }  // namespace zesim

@@ -36,7 +36,7 @@ ze_result_t forward(Args... args) {
     const Driver* driver = driverOf(firstHandle(args...));
     if (driver == nullptr) return ZE_RESULT_ERROR_UNINITIALIZED;
     auto* function = driver->find<Function>(Which, Slot);
-    // Rule K9.
+    // A real loader gives this code for a slot that the driver left null (rule K9).
     return function == nullptr ? ZE_RESULT_ERROR_UNSUPPORTED_FEATURE : function(args...);
   }
 }

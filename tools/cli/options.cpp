@@ -183,7 +183,7 @@ CLI::App* addExplain(CLI::App& app, ExplainOptions& options) {
   return command;
 }
 
-// For a word that `command` has left over.
+// Throws a usage error for a word that `command` does not know, and suggests the nearest that it does.
 [[noreturn]] void refuse(const CLI::App& command, const std::string& word) {
   const bool isOption = word.starts_with('-');
   std::vector<std::string> known;

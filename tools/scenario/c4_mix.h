@@ -7,7 +7,7 @@ namespace zesim::scenario {
 
 // The [c4] table: a seeded mix of prefill and decode calls of the GPU's C4 kernels, on a column slice.
 struct C4Mix {
-  // It is relative, and the results are below 2, so this holds them within 1e-5.
+  // A relative tolerance. The results are below 2, so their absolute error stays under 1e-5.
   static constexpr double kTolerance = 3e-6;
 
   c4::Compressor::Options options;

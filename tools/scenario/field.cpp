@@ -35,7 +35,7 @@ Field Field::child(const toml::node& node, std::string_view key) const {
   static const std::regex variable(R"(\$[A-Za-z_][\w-]{0,99})");
   Field field = *this;
   field.node_ = &node;
-  // A copy from a sweep has no place of its own.
+  // A node that a sweep has copied has no line number, so it keeps that of its parent.
   if (node.source().begin) field.line_ = node.source().begin.line;
   if (!key.empty()) {
     field.key_ = key;

@@ -64,7 +64,8 @@ class Player {
       return npu.compile(model, options);
     } catch (const Error& error) {
       if (!error.call().empty() || network.stridedNames.empty()) throw;
-      // The runtime refused, which a wrong name would explain.
+      // The runtime refused before it called the driver. If a strided name is wrong, point at that name in
+      // the file.
       const Graph plain = npu.compile(model, {.config = options.config});
       for (const Field& name : network.stridedNames) findArgument(plain, name, name.text());
       throw;

@@ -8,7 +8,7 @@
 namespace zesim::sim {
 namespace {
 
-// So many rows of the left factor stay in the second cache.
+// The left factor is taken in blocks of this many floats, which fit in the L2 cache.
 constexpr int64_t kLeftFloats = int64_t{96} * 1024;
 
 constexpr int64_t kDecodedRows = 4 * kDottedRows;
@@ -71,7 +71,7 @@ class Decoder {
     return {Row::of(floats, ElementType::F32), depth_ * sizeOf(ElementType::F32)};
   }
 
-  // Those that decode() has left to subtract.
+  // The zero points that decode() has not subtracted yet.
   [[nodiscard]] const float* zerosFrom(int64_t first) const {
     return zeros_ && !widens_ ? zeros_->data() + first : nullptr;
   }

@@ -30,7 +30,7 @@ void splitBytes(const std::byte* packed, bool isSigned, std::byte* out, size_t l
     const auto both =
         hn::PromoteTo(pairs, load(hn::Rebind<uint8_t, decltype(pairs)>(), in + i, length - i, uint8_t{0}));
     const auto apart = hn::And(hn::Or(both, hn::ShiftLeft<4>(both)), hn::Set(pairs, 0x0f0f));
-    // A sign bit, times 30, fills the upper half of its byte.
+    // Extends the sign of each nibble: 0x08 * 30 is 0xf0.
     const auto signs = hn::Mul(hn::And(apart, hn::Set(pairs, 0x0808)), hn::Set(pairs, isSigned ? 30 : 0));
     store(pairs, hn::Or(apart, signs), reinterpret_cast<uint16_t*>(out) + i, length - i);
   }
@@ -47,7 +47,8 @@ void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
     }
     const Vector rounded = roundMagnitude(hn::Abs(value));
     const auto isSubnormal = hn::Lt(rounded, splat(kSmallestNormalHalf));
-    // Widening, in reverse. 2^16 has the bits of infinity, and one and a half times that those of NaN.
+    // The fp16 bits are cut out of an f32. There, 2^16 gives the bits of infinity, and 1.5 * 2^16 those of
+    // NaN.
     Vector normal =
         hn::IfThenElse(isSubnormal, hn::Mul(hn::Add(rounded, splat(kSmallestNormalHalf)), splat(0.5F)),
                        hn::Min(rounded, splat(0x1p16F)));
@@ -157,7 +158,7 @@ void transposePlane(const Plane& from, const Plane& to, int64_t rows, int64_t le
 }
 
 float sum(const float* in, size_t length) {
-  // Halving keeps the rounding error of a long row small.
+  // Summing each half by itself keeps the rounding error of a long row small.
   if (constexpr size_t kBlock = 4096; length > kBlock) {
     const size_t half = std::bit_floor(length - 1);
     return sum(in, half) + sum(in + half, length - half);

@@ -32,7 +32,8 @@ fs::path findLibrary() {
   }
   const fs::path loaded = loadedOpenVino();
   require(!loaded.empty(), Problem::NotSimulated, "This process has no OpenVINO. {}", kRemedy);
-  // Its folder may hold several releases.
+  // The folder may hold several releases, so the C library must have the same version suffix as the loaded
+  // one.
   const std::string ending = loaded.filename().string().substr(std::string_view("libopenvino.so").size());
   fs::path found = findOpenVinoLibrary(loaded.parent_path(), std::string(kLibrary) + ending);
   require(!found.empty(), Problem::NotSimulated, "There is no {} beside {}. {}", kLibrary, loaded.string(),

@@ -6,7 +6,7 @@
 
 namespace zesim::sim {
 
-// The pBuildFlags string of graph creation, taken apart (rule N4).
+// The pBuildFlags string of graph creation: four I/O flags, then --config and KEY="value" pairs (rule N4).
 struct BuildFlags {
   using Pairs = std::map<std::string, std::string, std::less<>>;
 

@@ -11,7 +11,8 @@ struct ModelFiles {
   Bytes weights;
 };
 
-// Opens the NGRAPH_LITE input of graph creation (rules N1 and N2). Throws Problem::BadContainer.
+// Opens the NGRAPH_LITE input of graph creation: a version, a count, then the XML and the weights, each after
+// its length (rule N1). The version must be the compiler's (rule N2). Throws Problem::BadContainer.
 ModelFiles openContainer(Bytes container, const Version& compiler);
 
 }  // namespace zesim::sim

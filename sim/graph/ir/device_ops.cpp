@@ -214,7 +214,8 @@ LayerLabel canonical(LayerLabel label) {
       kOps, [&](const DeviceOp& known) { return equalIgnoringCase(known.type, label.type); });
   if (op == kOps.end()) return label;
   label.type = op->type;
-  // The only versions that are newer than one in the table, and not in it themselves.
+  // Squeeze-15 and ScatterNDUpdate-15 are missing from the table, and must not pass for the older versions in
+  // it.
   const Opsets unlisted = label.type == "Squeeze" || label.type == "ScatterNDUpdate" ? Opsets{15} : Opsets{};
   for (int opset = label.opset; opset > 0 && opset <= kNewestKnownOpset; --opset) {
     if (!op->always.contains(opset) && !op->later.contains(opset) && !unlisted.contains(opset)) continue;

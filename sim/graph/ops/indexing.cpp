@@ -174,7 +174,7 @@ OpPointer makeGatherSlices(const Site& site) {
           ? byCoordinates(data, indices, batches)
           : byElement(data, indices, checkedAxis(site.attributes().integer("axis"), data.size()));
   Dims shape = addressing.shape;
-  // The first version makes one axis of the batch.
+  // GatherND-5 flattens the batch axes into one.
   if (site.node().opset == 5 && batches > 1)
     shape = shape.from(batches - 1).with(0, shape.slice(0, batches).product());
   site.expectResult({site.input(0).element, shape});

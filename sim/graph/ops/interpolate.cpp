@@ -174,7 +174,7 @@ void readScales(const Site& site, Resampling& r) {
 
 }  // namespace
 
-// The sizes to reach are those of the port.
+// The target sizes are taken from the output's shape.
 OpPointer makeInterpolate(const Site& site) {
   site.expectPorts(site.node().opset == 4 ? 3 : 2, 4);
   Resampling resampling{.from = site.input(0).shape, .to = site.result().shape};

@@ -147,7 +147,7 @@ class MatMul final : public Op {
  private:
   void multiply(const View& left, const View& right, const View& product) const {
     if (!isFloat(left.type)) return multiplyIntegers(left, right, product);
-    // So few rows do not repay turning the other factor round.
+    // Up to this many rows, it is faster to read the right factor in place than to transpose it.
     constexpr int64_t kFewRows = 8;
     if (left.shape[0] <= kFewRows && (factors_[1].transposes || factors_[1].isVector()))
       return multiplyRows(left, {transposed(right), right.type}, product);

@@ -34,7 +34,7 @@ class Range final : public Op {
 
 }  // namespace
 
-// Where it stops follows from the port.
+// The stop input is not read, since the output's shape gives the number of elements.
 OpPointer makeRange(const Site& site) {
   site.expectPorts(3, 3);
   expect(

@@ -50,7 +50,7 @@ class Broadcast final : public Op {
 int64_t padSource(std::string_view mode, int64_t position, int64_t length) {
   if (position >= 0 && position < length) return position;
   if (mode == "constant" || length == 0) return Remap::kOutside;
-  // A mirror stands on the edge's element, or beside it.
+  // Reflection does not repeat the element at the edge; symmetric padding does.
   const int64_t gap = mode == "symmetric" ? 1 : 0;
   if (mode != "edge") position = position < 0 ? -position - gap : 2 * (length - 1) - position + gap;
   return std::clamp<int64_t>(position, 0, length - 1);
@@ -146,7 +146,7 @@ OpPointer makeTile(const Site& site) {
       site.input(0).shape, axes, [=](size_t axis, int64_t position) { return position % data[axis]; }});
 }
 
-// The shape to reach is that of the port.
+// The target shape is taken from the output.
 OpPointer makeBroadcast(const Site& site) {
   site.expectPorts(2, 3);
   const Dims& data = site.input(0).shape;

@@ -22,7 +22,7 @@ std::vector<double> Site::reals(size_t index) const { return readReals(constant(
 Dims Site::integers(size_t index) const {
   const TensorType& type = input(index);
   const View& known = constant(index);
-  // Floats too, which OpenVINO's own pipelines write in places.
+  // Floats are accepted too, since OpenVINO's own pipelines sometimes give such a list as floats.
   expect(type.rank() <= 1 && type.shape.product() <= static_cast<int64_t>(2 * kMaxRank),
          "Input {} should be a short list of integers, but is {}.", index, toString(type));
   std::vector<int64_t> values = readIntegers(known);

@@ -165,7 +165,7 @@ OpPointer makeStridedSlice(const Site& site) {
   return MaskedSlicer(site).make();
 }
 
-// The lengths of the parts are those of the ports.
+// The length of each part is taken from its output's shape.
 OpPointer makeSplit(const Site& site) {
   const std::vector<Port>& parts = site.node().outputs;
   const size_t inputs = site.node().type == "Split" ? 2 : 3;

@@ -79,7 +79,7 @@ std::string checkOpenVino(const Environment& environment) {
   insist(std::ranges::count(words, "NPU") > 0,
          R"({}, but no NPU. It logs why after core.set_property("NPU", {{"LOG_LEVEL": "LOG_DEBUG"}}).)",
          found);
-  // That compiler is never used for the first platform.
+  // Before Lunar Lake, OpenVINO never uses an NPU compiler of its own, so there is nothing more to check.
   if (environment.target != Target::Sim || !environment.settings.profile.device->isLunarLakeOrLater())
     return found;
   if (std::fgets(line.data(), line.size(), output.get()) == nullptr) return found;

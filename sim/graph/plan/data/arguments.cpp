@@ -7,7 +7,8 @@ constexpr auto kRowMajorLayouts =
     std::to_array<std::string_view>({"**SCALAR**", "C", "NC", "CHW", "NCHW", "NCDHW"});
 constexpr auto kPermutedLayouts = std::to_array<std::string_view>({"HWC", "NHWC", "NDHWC"});
 
-// Rules N5 and N6.
+// These flags count only for an IR older than version 11 (rule N5), and an unknown precision or layout in
+// them is refused (rule N6).
 void applyIoFlags(const BuildFlags::Side& flags, const std::string& key, Argument& argument) {
   if (const auto precision = flags.precisions.find(key); precision != flags.precisions.end()) {
     const std::string& name = precision->second;
@@ -28,7 +29,7 @@ void applyIoFlags(const BuildFlags::Side& flags, const std::string& key, Argumen
   }
 }
 
-// Rule S1.
+// An argument takes strides if the list has its name, its friendly name or a tensor name (rule S1).
 bool isNamedIn(const std::vector<std::string>& list, const Argument& argument) {
   return std::ranges::any_of(list, [&](const std::string& name) {
     return name == argument.name || name == argument.friendlyName ||

@@ -18,7 +18,7 @@ std::vector<Box> boxesAlong(const Box& whole, size_t axis, const std::vector<int
   return boxes;
 }
 
-// With one cluster no entry stands out, and height is as good as any.
+// The split axis is the one with more than one part. With a single cluster there is none, so take height.
 std::optional<size_t> findSplitAxis(const Dims& parts, int clusters) {
   const auto ones = std::ranges::count(parts, 1);
   if (clusters == 1)

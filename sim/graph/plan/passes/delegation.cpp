@@ -59,8 +59,8 @@ std::vector<Step> delegateTogether(Dataflow& flow, const Model& model, std::span
 }
 
 void delegate(Dataflow& flow, const Model& model) {
-  // zesim's own steps have even turns, and the others odd ones. Each takes the first that follows its
-  // operands.
+  // zesim and OpenVINO take turns: zesim's are the even ones. Each step goes into the earliest turn of its
+  // side at which its operands are ready, so that few excerpts are needed.
   std::vector<size_t> turnOf(flow.tensors.size());
   std::vector<size_t> lastRead(flow.tensors.size());
   std::map<size_t, std::vector<Step>> turns;

@@ -53,7 +53,7 @@ class Folder {
  private:
   [[nodiscard]] TensorId tensorAt(const Source& source) const { return tensors_[source.node][source.output]; }
 
-  // A packed one gets a second tensor, for its bytes.
+  // A source of a packed type, such as i4, gets a second tensor that holds its bytes.
   void addSource(const Node& node, std::vector<TensorId>& tensors) {
     const TensorType& type = node.outputs[0].type;
     if (isPacked(type.element)) tensors.push_back(flow_.add(type.stored()));
@@ -118,7 +118,8 @@ class Folder {
     const size_t before = flow_.steps.size();
     for (Step& step : steps) addStep(std::move(step));
     if (flow_.steps.size() > before) return;
-    // The stages on the way to a large constant would together take several times its memory.
+    // Free folded inputs after their last reader, or a chain of folds would keep several copies of a large
+    // constant.
     for (const Source& source : node.inputs) {
       if (--readers_[source.node] > 0 || model_.nodes[source.node].type == "Assign") continue;
       for (const TensorId id : tensors_[source.node]) {

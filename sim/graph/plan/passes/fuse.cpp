@@ -51,7 +51,8 @@ class Fuser {
     return step.node->type == "Convert" && holdsIntegers(step.operands[0]) && isIntegerSum_[step.operands[0]];
   }
 
-  // Goes back from a softmax over what keeps a masked score low.
+  // Finds the addition that masks a softmax's input, looking back through layers that leave a very low score
+  // low.
   void markMask(TensorId scores) {
     while (producers_[scores] != kNone) {
       Fusion& fusion = fusions_[producers_[scores]];
@@ -63,13 +64,14 @@ class Fuser {
     }
   }
 
-  // Activation means that nothing more can join.
+  // The stage that a fusion has reached if it starts with this op. Activation is the last, so nothing joins
+  // it.
   static Stage stageAsHead(std::string_view type) {
     if (type.find("Convolution") != std::string_view::npos || type == "MatMul") return Stage::Sum;
     return type == "Add" ? Stage::Bias : Stage::Activation;
   }
 
-  // Sum means that the step cannot join another.
+  // The stage that this step would take in another's fusion. Sum is the first, so such a step joins none.
   [[nodiscard]] Stage stageAsTail(const Step& step) const {
     const std::string& type = step.node->type;
     if (!step.op->traits().notModelled.empty()) return Stage::Sum;

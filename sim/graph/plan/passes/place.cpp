@@ -116,7 +116,8 @@ class Placer {
            (value.home == Value::Home::Workspace && rounded_.contains(value.index));
   }
 
-  // A cache of keys or values, with a few more added, is not worth widening.
+  // Whether this appends to a large f16 tensor, such as a cache of keys. Widening that to f32 would cost too
+  // much.
   [[nodiscard]] bool joinsHalves(const Layer::Stage& stage) const {
     const auto elementsOf = [this](ValueId id) { return plan_.values[id].shape.product(); };
     return stage.label.type == "Concat" &&

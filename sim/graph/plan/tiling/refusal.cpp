@@ -57,7 +57,8 @@ void addNearest(std::vector<Remedy>& remedies, Remedy::Kind kind, DepthToSpaceSe
   const int64_t start = search.input[axis];
   for (const int64_t step : {-unit, unit}) {
     int64_t& length = search.input[axis] = start;
-    // Fewer channels make pieces longer, so the way down is followed to its end.
+    // Upwards the search is bounded. Downwards it is not, since fewer channels give longer pieces, which may
+    // work.
     for (int64_t tries = 0; (length += step) > 0 && (step < 0 || tries < kFarthestRemedy) && search.counts();
          ++tries) {
       if (search.refusedPiece()) continue;

@@ -47,7 +47,7 @@ std::optional<std::vector<Share>> Splitter::shareResult(Strategy strategy, const
   const bool overKernel = strategy == Strategy::OverKernel && form_.onDpu();
   distribution.mode = overKernel ? Mode::SegmentedGathered : Mode::Segmented;
   distribution.clusters = strategy == Strategy::OverBatch ? static_cast<int>(shape[*axis]) : clusters();
-  // Only a split of the DPU's channels makes do with fewer clusters.
+  // If the split is illegal, one over output channels is tried again with fewer clusters. Any other fails.
   for (;; --distribution.clusters) {
     distribution.parts = Dims::filled(shape.size(), 1).with(*axis, distribution.clusters);
     auto shares = distribute(padded->front().compute.shape, distribution);

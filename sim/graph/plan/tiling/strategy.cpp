@@ -40,7 +40,7 @@ class PieceSearch {
     size_t used = 0;
     bool found = fits();
     while (!found && used < axes.size()) found = raise(axes[used++]);
-    // An axis that was exhausted may need fewer cuts, now that a later one has some.
+    // An earlier axis that was cut as far as it goes may need fewer cuts, now that a later one is cut too.
     for (size_t i = 0; found && i + 1 < used; ++i) raise(axes[i]);
     return found ? std::move(pieces_) : std::vector<Piece>();
   }
@@ -59,7 +59,7 @@ class PieceSearch {
   }
 
   bool fits() {
-    // The first piece is as large as any, so it turns most counts down without listing their pieces.
+    // No piece is larger than the first, so if that does not fit, the others need not be listed.
     Box first = Box::whole(shape_);
     for (size_t axis = 0; axis < shape_.size(); ++axis) {
       first.shape[axis] =
