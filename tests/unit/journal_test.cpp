@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
 #include <fstream>
 
 namespace zesim::sim {
@@ -18,11 +19,42 @@ class JournalTest : public ::testing::Test {
   Journal journal = Journal::create(folder);
 };
 
-TEST_F(JournalTest, RepeatsAreCountedEvenWhenTheCountersRunOut) {
+constexpr size_t kManyFindings = 20000;
+
+TEST_F(JournalTest, RepeatsTakeNoRoomHoweverManyFindingsThereAre) {
   Journal writer = Journal::open(folder);
+  std::vector<size_t> counters;
+  for (size_t i = 0; i < kManyFindings; ++i)
+    counters.push_back(writer.record({Rule::HalfRange, std::to_string(i), 1, 7}).value());
+  const auto bytes = [&] {
+    return std::filesystem::file_size(folder + "/findings.jsonl") +
+           std::filesystem::file_size(folder + "/counters");
+  };
+  const auto before = bytes();
+  EXPECT_LT(before, 200 * kManyFindings);
+  for (size_t i = 0; i < kManyFindings; ++i) {
+    for (size_t times = i % 5; times > 0; --times) writer.repeat(counters[i]);
+  }
+  EXPECT_EQ(bytes(), before);
+  const std::vector<Finding> findings = journal.findings();
+  ASSERT_EQ(findings.size(), kManyFindings);
+  for (size_t i = 0; i < kManyFindings; ++i) ASSERT_EQ(findings[i].count, 1 + i % 5) << i;
+}
+
+TEST_F(JournalTest, AnOuterJournalKeepsEveryCount) {
+  std::filesystem::create_directory(folder + "/inner");
+  Journal inner = Journal::create(folder + "/inner");
+  for (size_t i = 0; i < kManyFindings; ++i)
+    inner.repeat(inner.record({Rule::HalfRange, std::to_string(i), 1, 7}).value());
+  journal.absorbInner();
+  EXPECT_EQ(std::ranges::count(journal.findings(), 2U, &Finding::count), kManyFindings);
+}
+
+TEST_F(JournalTest, RepeatsAreCountedEvenWhenTheCountersCannotGrow) {
+  std::filesystem::remove(folder + "/counters");
   uint64_t written = 0;
-  for (; const auto counter = writer.record({Rule::HalfRange, "same", 1, 7}); written += 2)
-    writer.repeat(*counter);
+  for (; const auto counter = journal.record({Rule::HalfRange, "same", 1, 7}); written += 2)
+    journal.repeat(*counter);
   const std::vector<Finding> findings = journal.findings();
   ASSERT_EQ(findings.size(), 1);
   EXPECT_EQ(findings[0].count, written + 1);

@@ -42,8 +42,8 @@ class Journal {
   void add(Stat stat, uint64_t amount);
   [[nodiscard]] uint64_t total(Stat stat) const;
 
-  // Returns the counter to pass to repeat(), or nothing if all are taken: then record each repeat.
-  // Throws std::system_error if the finding cannot be written.
+  // Returns the counter to pass to repeat(), or nothing if the disk has no room for one: then record each
+  // repeat. Throws std::system_error if the finding cannot be written.
   std::optional<size_t> record(const Finding& finding);
   void repeat(size_t counter);
   // Adds all of another journal's counts and findings.
@@ -63,7 +63,8 @@ class Journal {
   [[nodiscard]] uint64_t lost() const;
 
  private:
-  struct Counters;
+  struct Totals;
+  class Counters;
   Journal(const std::filesystem::path& folder, int flags);
 
   void absorb(const Journal& other, const std::vector<Finding>& findings);

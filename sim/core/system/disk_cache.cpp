@@ -1,9 +1,14 @@
 #include "sim/core/system/disk_cache.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #include <map>
+#include <optional>
 
 #include "sim/core/system/files.h"
 #include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {
@@ -12,6 +17,12 @@ namespace fs = std::filesystem;
 
 // Only files with this ending are ever counted or deleted: the folder may hold others.
 constexpr std::string_view kEnding = ".zesim";
+// From this many entries on, the folder keeps a tally of their bytes, so that a write need not list them.
+// The tally may be too high, as after a deletion by hand, which costs one early listing.
+constexpr size_t kManyEntries = 64;
+constexpr std::string_view kTallyName = "zesim-bytes";
+// A full cache loses one entry in so many beyond what it must, or each write would list it again.
+constexpr size_t kSpareShare = 16;
 
 // With their sizes, least recently used first.
 std::multimap<fs::file_time_type, std::pair<fs::path, size_t>> entries(const fs::path& folder) {
@@ -27,6 +38,43 @@ std::multimap<fs::file_time_type, std::pair<fs::path, size_t>> entries(const fs:
 
 // Reading counts as use, whatever the file system does with access times.
 void touch(const fs::path& path) { last_write_time(path, fs::file_time_type::clock::now()); }
+
+// Lets one writer at a time into a folder, if its file system has locks.
+class FolderLock {
+ public:
+  explicit FolderLock(const fs::path& folder) : folder_(folder, O_RDONLY | O_DIRECTORY) {
+    while (flock(folder_.descriptor(), LOCK_EX) != 0 && errno == EINTR) {
+    }
+  }
+  // Closing is not enough, since a child that was forked meanwhile shares the lock.
+  ~FolderLock() { flock(folder_.descriptor(), LOCK_UN); }
+
+ private:
+  File folder_;
+};
+
+std::optional<size_t> readTally(const fs::path& folder) try {
+  return parseNumber<size_t>(readFile(folder / kTallyName));
+} catch (const std::system_error&) {
+  return std::nullopt;
+}
+
+// Deletes entries until the others take `most` bytes or fewer. Returns their bytes, if they are many.
+std::optional<size_t> trimTo(size_t most, const fs::path& folder) {
+  auto left = entries(folder);
+  size_t used = 0;
+  for (const auto& [time, file] : left) used += file.second;
+  const auto evictOldest = [&] {
+    const auto [path, size] = left.extract(left.begin()).mapped();
+    remove(path);
+    used -= size;
+  };
+  if (used > most) {
+    while (used > most) evictOldest();
+    for (size_t spare = left.size() / kSpareShare; spare > 0; --spare) evictOldest();
+  }
+  return left.size() >= kManyEntries ? std::optional(used) : std::nullopt;
+}
 
 }  // namespace
 
@@ -56,11 +104,16 @@ void DiskCache::write(const std::string& key, std::span<const std::byte> bytes) 
   if (folder().empty() || bytes.size() > limit()) return;
   try {
     create_directories(folder());
-    size_t used = usedBytes();
-    for (const auto& [time, file] : entries(folder_)) {
-      if (used + bytes.size() <= limit()) break;
-      remove(file.first);
-      used -= std::min(used, file.second);
+    const FolderLock lock(folder_);
+    const size_t most = limit() - bytes.size();
+    std::optional<size_t> used = readTally(folder_);
+    if (!used || *used > most) used = trimTo(most, folder_);
+    // Before the entry, so that a crash between the two leaves the tally too high and not too low.
+    if (used) {
+      const std::string tally = std::to_string(*used + bytes.size());
+      replaceFile(folder_ / kTallyName, std::as_bytes(std::span(tally)));
+    } else {
+      remove(folder_ / kTallyName);
     }
     replaceFile(pathOf(key), bytes);
     touch(pathOf(key));

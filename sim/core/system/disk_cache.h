@@ -18,7 +18,8 @@ class DiskCache {
 
   // Calls `use` with the entry, if there is one. An entry that makes it throw an Error is deleted.
   void read(const std::string& key, const std::function<void(std::span<const std::byte>)>& use) const;
-  // Makes room by deleting the least recently read entries.
+  // Makes room by deleting the least recently read entries. On average, its cost does not grow with their
+  // number.
   void write(const std::string& key, std::span<const std::byte> bytes) const;
 
  private:

@@ -82,10 +82,13 @@ class Judge:
             return Record()
         earlier, self.judged = self.judged, self.journal.read()
         news = self.judged.since(earlier)
-        excused = [each for each in news.findings if each.rule in expected or each.severity == "note"]
+
+        def is_excused(finding: Finding) -> bool:
+            return finding.rule in expected or finding.severity == "note"
+
         self.journal.mark("judged", news.findings)
-        self.journal.mark("excused", excused)
-        return Record(news.stats, [each for each in news.findings if each not in excused])
+        self.journal.mark("excused", list(filter(is_excused, news.findings)))
+        return Record(news.stats, [each for each in news.findings if not is_excused(each)])
 
     def take_strays(self) -> None:
         """What happened outside any test, as when a module was imported."""
