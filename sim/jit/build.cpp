@@ -2,6 +2,8 @@
 
 #include <dlfcn.h>
 
+#include <list>
+
 #include "sim/core/system/disk_cache.h"
 #include "sim/core/system/files.h"
 #include "sim/core/text/error.h"
@@ -42,22 +44,26 @@ const std::string& toolchain() {
 }
 
 std::string compile(const std::vector<std::string>& modules) {
-  const TemporaryFolder folder;
-  std::vector<std::string> command = {compilerPath(), "compiled"};
+  const ToolFile compiled;
+  std::list<ToolFile> bitcodes;
+  std::vector<std::string> command = {compilerPath(), compiled.path()};
+  std::vector<const ToolFile*> files = {&compiled};
   for (const std::string& module : modules) {
-    writeFile(folder.path() / "module.spv", module);
-    const std::string& bitcode = command.emplace_back(fmt::format("{}.bc", command.size()));
+    const ToolFile spirv(module);
+    const ToolFile& bitcode = bitcodes.emplace_back();
+    command.push_back(bitcode.path());
+    files.push_back(&bitcode);
     const ToolResult translation =
-        runTool({ZESIM_LLVM_SPIRV, "-r", "--spirv-target-env=SPV-IR", "module.spv", "-o", bitcode},
-                folder.path(), kTranslationLimit);
+        runTool({ZESIM_LLVM_SPIRV, "-r", "--spirv-target-env=SPV-IR", spirv.path(), "-o", bitcode.path()},
+                {&spirv, &bitcode}, kTranslationLimit);
     require(translation.status == 0, Problem::BadModel,
             "The SPIR-V is invalid, or llvm-spirv cannot read it: {}", translation.output);
   }
-  const auto [status, output] = runTool(command, folder.path(), kCompilationLimit);
+  const auto [status, output] = runTool(command, files, kCompilationLimit);
   require(status != kInvalidModuleStatus, Problem::BadModel, "{}", output);
   require(status != kNotSimulatedStatus, Problem::NotSimulated, "{}", output);
   if (status != 0) throw std::runtime_error("the kernel compiler ended: " + output);
-  return readFile(folder.path() / "compiled");
+  return compiled.content();
 }
 
 }  // namespace

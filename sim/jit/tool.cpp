@@ -3,9 +3,12 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 
@@ -13,6 +16,7 @@
 #include "sim/core/text/text.h"
 
 namespace zesim::sim::jit {
+namespace {
 
 #ifdef __SANITIZE_ADDRESS__
 // The kernel compiler then reserves terabytes of addresses.
@@ -21,34 +25,95 @@ constexpr const char* kMostKilobytes = "unlimited";
 constexpr const char* kMostKilobytes = "4194304";
 #endif
 
-ToolResult runTool(std::vector<std::string> command, const std::filesystem::path& folder,
+// A host that ignores SIGCHLD, or reaps every child, would take the tool's status, so a shell prints it.
+// The limits keep a damaged module from filling the memory. The shell's input is a pipe that only the host
+// can write to: when that closes, the host has gone, and the shell's whole process group is killed.
+constexpr const char* kScript = R"(
+ulimit -c 0; ulimit -f 2097152; ulimit -v "$1"; shift
+exec 3<&0 </dev/null
+{ read -r line <&3; kill -s KILL 0; } &
+timeout --foreground --preserve-status -s KILL "$@" >&2
+echo $?
+exec 2>/dev/null
+kill -s KILL $!; wait
+)";
+
+void checkCall(bool succeeded, const char* what) {
+  if (!succeeded) throw std::system_error(errno, std::generic_category(), what);
+}
+
+// Numbers up to 9 are the shell's.
+int makeMemoryFile() {
+  constexpr int kFirstFree = 10;
+  const int low = memfd_create("zesim", MFD_CLOEXEC);
+  checkCall(low >= 0, "cannot create a file in memory");
+  const int high = fcntl(low, F_DUPFD_CLOEXEC, kFirstFree);
+  close(low);
+  checkCall(high >= 0, "cannot create a file in memory");
+  return high;
+}
+
+class Lifeline {
+ public:
+  Lifeline() { checkCall(pipe2(ends_.data(), O_CLOEXEC) == 0, "cannot create a pipe"); }
+  Lifeline(const Lifeline&) = delete;
+  Lifeline& operator=(const Lifeline&) = delete;
+  ~Lifeline() { std::ranges::for_each(ends_, close); }
+  [[nodiscard]] int readingEnd() const { return ends_[0]; }
+
+ private:
+  std::array<int, 2> ends_{};
+};
+
+}  // namespace
+
+ToolFile::ToolFile(std::string_view content) : descriptor_(makeMemoryFile()) {
+  try {
+    writeFile(path(), content);
+  } catch (const std::system_error&) {
+    close(descriptor_);
+    throw;
+  }
+}
+
+ToolFile::~ToolFile() { close(descriptor_); }
+std::string ToolFile::path() const { return fmt::format("/proc/self/fd/{}", descriptor_); }
+std::string ToolFile::content() const { return readFile(path()); }
+
+ToolResult runTool(std::vector<std::string> command, const std::vector<const ToolFile*>& files,
                    std::chrono::seconds limit) {
-  // A host that ignores SIGCHLD, or reaps every child, would take the status. So a shell writes it down.
-  // The limits keep a damaged module from filling the memory or the disk.
-  constexpr const char* kScript =
-      R"(cd "$1" || exit; ulimit -c 0; ulimit -v "$2"; shift 2; timeout -s KILL "$@" >output 2>&1; echo $? >status)";
-  command.insert(command.begin(),
-                 {"sh", "-c", kScript, "sh", folder, kMostKilobytes, std::to_string(limit.count())});
+  command.insert(command.begin(), {"sh", "-c", kScript, "sh", kMostKilobytes, std::to_string(limit.count())});
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   // Nothing of the host's, such as a preloaded sanitizer or another LLVM on its search path.
   std::string path = "PATH=/usr/bin:/bin";
   std::array<char*, 2> environment = {path.data()};
 
+  const Lifeline lifeline;
+  const ToolFile status;
+  const ToolFile output;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  for (const int stream : {0, 1, 2})
-    posix_spawn_file_actions_addopen(&actions, stream, "/dev/null", O_RDWR, 0);
+  posix_spawn_file_actions_adddup2(&actions, lifeline.readingEnd(), STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, status.descriptor(), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
+  // Duplicated onto itself, a descriptor stays open in the new program.
+  for (const ToolFile* file : files)
+    posix_spawn_file_actions_adddup2(&actions, file->descriptor(), file->descriptor());
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
   pid_t shell = 0;
-  const int error = posix_spawn(&shell, "/bin/sh", &actions, nullptr, words.data(), environment.data());
+  const int error = posix_spawn(&shell, "/bin/sh", &actions, &attributes, words.data(), environment.data());
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) throw std::system_error(error, std::generic_category(), "cannot start /bin/sh");
   while (waitpid(shell, nullptr, 0) < 0 && errno == EINTR) {
   }
 
   constexpr size_t kMostOutput = 2000;
-  ToolResult result{parseNumber<int>(readFile(folder / "status")).value_or(ToolResult::kKilled),
-                    std::string(trim(readFile(folder / "output").substr(0, kMostOutput)))};
+  ToolResult result{parseNumber<int>(status.content()).value_or(ToolResult::kKilled),
+                    std::string(trim(output.content().substr(0, kMostOutput)))};
   if (const int signal = result.status - 128; signal > 0) {
     result = {ToolResult::kKilled,
               fmt::format(

@@ -1,10 +1,28 @@
 #pragma once
 
 #include <chrono>
-#include <filesystem>
+#include <string>
 #include <vector>
 
 namespace zesim::sim::jit {
+
+// A tool's input or output. It lies in memory and in no folder, so a killed process leaves nothing behind.
+// Failures throw std::system_error.
+class ToolFile {
+ public:
+  explicit ToolFile(std::string_view content = {});
+  ToolFile(const ToolFile&) = delete;
+  ToolFile& operator=(const ToolFile&) = delete;
+  ~ToolFile();
+
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  // Holds in this process, and in a tool that is given the file.
+  [[nodiscard]] std::string path() const;
+  [[nodiscard]] std::string content() const;
+
+ private:
+  int descriptor_;
+};
 
 struct ToolResult {
   static constexpr int kKilled = -1;
@@ -13,8 +31,8 @@ struct ToolResult {
 };
 
 // Runs a program that may crash or hang, without disturbing the host's own children or signal handlers.
-// `folder` is for its output. Throws std::system_error if it cannot be started.
-ToolResult runTool(std::vector<std::string> command, const std::filesystem::path& folder,
+// It can open `files`, and ends when this process does. Throws std::system_error if it cannot be started.
+ToolResult runTool(std::vector<std::string> command, const std::vector<const ToolFile*>& files,
                    std::chrono::seconds limit);
 
 }  // namespace zesim::sim::jit

@@ -1,5 +1,5 @@
 add_executable(zesim
-  host/child.cpp host/environment.cpp host/installation.cpp
+  host/child.cpp host/descendants.cpp host/environment.cpp host/installation.cpp
   output/outcome.cpp output/report.cpp output/terminal.cpp
   run/recording.cpp run/run.cpp
   suites/conform.cpp suites/conformance_record.cpp suites/scenarios.cpp
@@ -15,3 +15,5 @@ add_dependencies(zesim ze_zesim_npu zesim_loader)
 if(TARGET ze_zesim_gpu)
   add_dependencies(zesim ze_zesim_gpu)
 endif()
+# CLI11 is slow to optimise, and runs once.
+set_source_files_properties(options.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -1,14 +1,18 @@
 #include "tools/cli/host/child.h"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <csignal>
 #include <cstring>
 #include <system_error>
+
+#include "tools/cli/host/descendants.h"
 
 namespace zesim::cli {
 namespace {
@@ -20,19 +24,19 @@ sigset_t signalSet(std::initializer_list<int> signals) {
   return set;
 }
 
-pid_t start(char** command, const std::function<void()>& prepare) {
-  // If our parent left it ignored, the child's status would be thrown away.
-  std::signal(SIGCHLD, SIG_DFL);
-  const pid_t child = fork();
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child > 0) return child;
-  // SIGKILL cannot be handed on, so the kernel does that.
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  prepare();
-  execvp(command[0], command);
-  const int error = errno;
-  fmt::print(stderr, "zesim: cannot run '{}': {}\n", command[0], std::strerror(error));
-  _exit(error == ENOENT ? 127 : 126);
+sigset_t handedOnSignals() {
+  return signalSet({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM});
+}
+
+// Waits for one of the blocked `signals`. Returns it if it has been sent on to `child`, and else 0.
+int handOnNext(const sigset_t& signals, pid_t child) {
+  siginfo_t info{};
+  const int signal = sigwaitinfo(&signals, &info);
+  // A key on the terminal signals the whole foreground group, the command included.
+  const bool fromKeyboard = info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
+  if (signal <= 0 || signal == SIGCHLD || fromKeyboard) return 0;
+  kill(child, signal);
+  return signal;
 }
 
 Ending endingOf(int status) {
@@ -40,34 +44,134 @@ Ending endingOf(int status) {
   return {WEXITSTATUS(status)};
 }
 
-}  // namespace
-
-Ending runChild(char** command, const std::function<void()>& prepare) {
-  const sigset_t watched = signalSet({SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM});
-  sigset_t original;
-  sigprocmask(SIG_BLOCK, &watched, &original);
-  const pid_t child = start(command, [&] {
-    prepare();
-    sigprocmask(SIG_SETMASK, &original, nullptr);
-  });
-  // A closed pipe must not end this process before its report is written.
-  std::signal(SIGPIPE, SIG_IGN);
-
-  int status = 0;
-  while (waitpid(child, &status, WNOHANG) != child) {
-    siginfo_t info{};
-    const int signal = sigwaitinfo(&watched, &info);
-    // A key on the terminal signals the whole foreground group, the child included.
-    const bool fromKeyboard = info.si_code == SI_KERNEL && (signal == SIGINT || signal == SIGQUIT);
-    if (signal > 0 && signal != SIGCHLD && !fromKeyboard) kill(child, signal);
-  }
-  return endingOf(status);
+// Returns the status for a command that could not start.
+int complainOfStart(const char* command) {
+  const int error = errno;
+  fmt::print(stderr, "zesim: cannot run '{}': {}\n", command, std::strerror(error));
+  return error == ENOENT ? 127 : 126;
 }
 
-Ending runOwnChild(char** command, const std::function<void()>& prepare) {
-  int status = 0;
-  waitpid(start(command, prepare), &status, 0);
-  return endingOf(status);
+// The keeper's process, in which the handed-on signals are blocked.
+class Keeper {
+ public:
+  explicit Keeper(pid_t owner) : owner_(owner) {
+    prctl(PR_SET_NAME, kKeeperName);
+    // Orphans below come here rather than to init, even those that have left the session.
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    // Only to wake it.
+    prctl(PR_SET_PDEATHSIG, SIGCHLD);
+  }
+
+  Ending run(char** command, const std::function<void()>& prepare) const {
+    const pid_t keeper = getpid();
+    const pid_t child = fork();
+    if (child < 0) return {complainOfStart(command[0])};
+    if (child == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != keeper) _exit(EXIT_FAILURE);
+      prepare();
+      execvp(command[0], command);
+      _exit(complainOfStart(command[0]));
+    }
+    // The command stays in the owner's process group and on its terminal. A SIGKILL for those must miss this.
+    setsid();
+    return watch(child);
+  }
+
+  // An owner that stays alive kills the keeper instead.
+  void cleanUpAfterOwner(const std::filesystem::path& folder) const {
+    const sigset_t wakers = signalSet({SIGCHLD});
+    while (!isOrphan()) sigwaitinfo(&wakers, nullptr);
+    endDescendants([] { return true; });
+    std::error_code ignored;
+    remove_all(folder, ignored);
+  }
+
+  [[nodiscard]] bool isOrphan() const { return getppid() != owner_; }
+
+ private:
+  [[nodiscard]] Ending watch(pid_t child) const {
+    bool wasAskedToEnd = false;
+    for (int status = 0; !isOrphan();) {
+      const pid_t ended = waitpid(-1, &status, WNOHANG);
+      if (ended == child) {
+        if (wasAskedToEnd || WIFSIGNALED(status)) endDescendants([this] { return isOrphan(); });
+        return endingOf(status);
+      }
+      if (ended > 0) continue;
+      const int signal = handOnNext(handedOnSignals(), child);
+      wasAskedToEnd |= signal == SIGTERM || signal == SIGINT || signal == SIGQUIT;
+    }
+    return {};
+  }
+
+  pid_t owner_;
+};
+
+}  // namespace
+
+// Memory in which the keeper leaves the command's ending, before it wakes its owner with SIGCHLD.
+struct Child::Mailbox {
+  Ending ending;
+  std::atomic<bool> isFull;
+};
+
+Child::Child(char** command, const std::function<void()>& prepare, const std::filesystem::path& folder,
+             Signals signals)
+    : signals_(signals) {
+  void* memory = mmap(nullptr, sizeof(Mailbox), PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (memory == MAP_FAILED) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  mailbox_.reset(new (memory) Mailbox{}, [](Mailbox* start) { munmap(start, sizeof(Mailbox)); });
+  // If our parent left it ignored, the command's status would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
+  const sigset_t watched = handedOnSignals();
+  sigset_t original;
+  sigprocmask(SIG_BLOCK, &watched, &original);
+  const auto restoreMask = [&] { sigprocmask(SIG_SETMASK, &original, nullptr); };
+
+  const pid_t owner = getpid();
+  keeper_ = fork();
+  if (keeper_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (keeper_ == 0) {
+    // No exception may take a forked process back into its owner's code.
+    [&]() noexcept {
+      const Keeper keeper(owner);
+      mailbox_->ending = keeper.run(command, [&] {
+        prepare();
+        restoreMask();
+      });
+      mailbox_->isFull = true;
+      if (!keeper.isOrphan()) kill(owner, SIGCHLD);
+      keeper.cleanUpAfterOwner(folder);
+    }();
+    _exit(EXIT_SUCCESS);
+  }
+  if (signals == Signals::EndThisProcess) restoreMask();
+  // A closed pipe must not end this process before its report is written.
+  if (signals == Signals::HandOn) std::signal(SIGPIPE, SIG_IGN);
+}
+
+Child::~Child() {
+  if (keeper_ == 0) return;
+  kill(keeper_, SIGKILL);
+  waitpid(keeper_, nullptr, 0);
+}
+
+Ending Child::wait() {
+  const sigset_t watched = signals_ == Signals::HandOn ? handedOnSignals() : signalSet({SIGCHLD});
+  sigset_t original;
+  sigprocmask(SIG_BLOCK, &watched, &original);
+  for (int status = 0; !mailbox_->isFull;) {
+    if (waitpid(keeper_, &status, WNOHANG) == keeper_) {
+      // Someone killed the keeper, and so the command.
+      keeper_ = 0;
+      mailbox_->ending = endingOf(status);
+      break;
+    }
+    handOnNext(watched, keeper_);
+  }
+  sigprocmask(SIG_SETMASK, &original, nullptr);
+  return mailbox_->ending;
 }
 
 void dieOf(int signal) {

@@ -1,6 +1,10 @@
 #pragma once
 
+#include <sys/types.h>
+
+#include <filesystem>
 #include <functional>
+#include <memory>
 
 namespace zesim::cli {
 
@@ -12,11 +16,29 @@ struct Ending {
   int signal = 0;
 };
 
-// Runs a command with this process's streams and environment, and hands on the signals that come meanwhile.
-// `command` is followed by a null pointer, as in argv. `prepare` is called in the child.
-Ending runChild(char** command, const std::function<void()>& prepare);
-// The same, but a signal ends this process, and the child with it.
-Ending runOwnChild(char** command, const std::function<void()>& prepare);
+// What becomes of a signal that this process gets while it waits for a child.
+enum class Signals { HandOn, EndThisProcess };
+
+// A command that runs with this process's streams and environment. Between the two stands a keeper process,
+// which outlives even a SIGKILL of this one. If the command is killed, the keeper ends all that it started.
+// If this process dies while the Child exists, the keeper ends the command too, and removes `folder`.
+class Child {
+ public:
+  // `command` is followed by a null pointer, as in argv. `prepare` is called in its process.
+  Child(char** command, const std::function<void()>& prepare, const std::filesystem::path& folder,
+        Signals signals);
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child();
+
+  Ending wait();
+
+ private:
+  struct Mailbox;
+  std::shared_ptr<Mailbox> mailbox_;
+  Signals signals_;
+  pid_t keeper_ = 0;  // 0 once it has been reaped
+};
 
 // Ends this process with the same signal, so that its parent sees what the command's would have.
 void dieOf(int signal);

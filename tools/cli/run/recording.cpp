@@ -30,25 +30,27 @@ void Recording::prepareChild() const {
 }
 
 Ending Recording::runCommand(char** command, const std::string& failOn) {
-  const Ending ending = runChild(command, [&] {
+  const auto prepare = [&] {
     prepareChild();
     // For the pytest plugin. ZESIM_FAIL_ON would also reach a `zesim run` inside this one.
     if (!failOn.empty()) setenv("ZESIM_OUTER_FAIL_ON", failOn.c_str(), 1);
-  });
+  };
+  const Ending ending = child_.emplace(command, prepare, folder(), Signals::HandOn).wait();
   journal_.absorbInner();
   if (auto outer = outerJournal()) outer->absorb(journal_);
   return ending;
 }
 
-Recording::Worker Recording::runWorker(std::vector<std::string> command) const {
+Recording::Worker Recording::runWorker(std::vector<std::string> command) {
   std::vector<char*> words(command.size() + 1);
   std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   const sim::File output(folder() / "output", O_WRONLY | O_CREAT | O_TRUNC);
-  const Ending ending = runOwnChild(words.data(), [&] {
+  const auto prepare = [&] {
     prepareChild();
     dup2(output.descriptor(), STDOUT_FILENO);
     dup2(output.descriptor(), STDERR_FILENO);
-  });
+  };
+  const Ending ending = child_.emplace(words.data(), prepare, folder(), Signals::EndThisProcess).wait();
   if (auto outer = outerJournal()) outer->absorbCounts(journal_);
   Worker worker{ending, sim::readFile(folder() / "output")};
   if (ending.signal != 0)

@@ -22,7 +22,7 @@ class Recording {
     Ending ending;
     std::string output;
   };
-  [[nodiscard]] Worker runWorker(std::vector<std::string> command) const;
+  [[nodiscard]] Worker runWorker(std::vector<std::string> command);
 
   [[nodiscard]] Report report() const;
 
@@ -30,6 +30,7 @@ class Recording {
   void prepareChild() const;
 
   const Environment& environment_;
+  std::optional<Child> child_;  // before the folder, so that its keeper guards that to the end
   sim::TemporaryFolder folder_;
   sim::Journal journal_;
 };

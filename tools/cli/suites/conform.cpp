@@ -21,7 +21,7 @@ namespace {
 // Runs the suite's program, which leaves its answer in a file: a driver may write to the streams.
 struct SuiteRun {
   SuiteRun(const Environment& environment, const std::string& option) {
-    const Recording recording(environment);
+    Recording recording(environment);
     const std::filesystem::path file = recording.folder() / "answer.xml";
     worker = recording.runWorker({suitePath(), option, "--gtest_output=xml:" + file.string()});
     if (exists(file)) answer = sim::readFile(file);

@@ -57,7 +57,7 @@ Outcome playCase(const ScenarioOptions& options, const std::string& file, const 
     command.insert(command.end(), {"--save", std::filesystem::path(options.save) / folder});
   }
   command.push_back(file.starts_with('-') ? "./" + file : file);
-  const Recording recording(environment);
+  Recording recording(environment);
   auto [ending, output] = recording.runWorker(command);
   // Some mistakes show only once the model's arguments are known.
   if (ending.status == kUsageStatus)
