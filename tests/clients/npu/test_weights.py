@@ -7,10 +7,15 @@ import openvino as ov
 import openvino.opset13 as ops
 import pytest
 
-from support.networks import on_cpu
-
 RANDOM = np.random.default_rng(0)
 CODES = {"i4": (-8, 8), "u4": (0, 16), "i8": (-128, 128), "u8": (0, 256)}
+# NormalFloat4, the QLoRA paper's quantiles of the normal distribution.
+NORMAL_FLOATS = np.concatenate(
+    [
+        [-1, -0.6961928, -0.5250731, -0.3949175, -0.2844414, -0.1847734, -0.09105, 0],
+        [0.0795803, 0.1609302, 0.2461123, 0.3379152, 0.4407098, 0.562617, 0.7229568, 1],
+    ]
+)
 
 
 def bytes_of(tensor):
@@ -139,15 +144,24 @@ def test_nibbles_are_moved_and_converted(core, kind, shape):
     widened = ov.Model(
         [ops.add(ops.convert(x, np.float32), ops.convert(ops.constant(tensor), np.float32))], [x]
     )
-    actual, expected = (
-        run(compiled, tensor).get_output_tensor().data.copy()
-        for compiled in (core.compile_model(widened, "NPU"), on_cpu(core, widened))
-    )
+    actual = run(core.compile_model(widened, "NPU"), tensor).get_output_tensor().data.copy()
+    expected = 2 * {"i4": (codes + 8) % 16 - 8, "u4": codes, "nf4": NORMAL_FLOATS[codes]}[kind]
     np.testing.assert_allclose(actual, expected, rtol=2**-11)
     turned = core.compile_model(ov.Model([ops.transpose(x, np.array([1, 0]))], [x]), "NPU")
     np.testing.assert_array_equal(
         bytes_of(run(turned, tensor).get_output_tensor()), bytes_of(tensor_of(kind, codes.T))
     )
+
+
+def narrowed_bytes(kind, values):
+    """Not from OpenVINO, which rounds to bf16 on a CPU with AVX-512 and truncates on others."""
+    if kind == "bf16":
+        # Eight significant bits, with ties to even.
+        fractions, exponents = np.frexp(values)
+        rounded = np.ldexp(np.rint(fractions * 256) / 256, exponents)
+        return (rounded.view(np.uint32) >> 16).astype(np.uint16).view(np.uint8)
+    codes = np.abs(values[:, None] - NORMAL_FLOATS).argmin(1) if kind == "nf4" else values.astype(int)
+    return bytes_of(tensor_of(kind, codes)).copy()
 
 
 @pytest.mark.parametrize("kind", ["i4", "u4", "nf4", "bf16"])
@@ -159,11 +173,8 @@ def test_converting_to_a_narrow_type_loses_the_bits_that_the_cpu_does(core, kind
     )
     x = ops.parameter([64], np.float32)
     model = ov.Model([ops.convert(x, getattr(ov.Type, kind))], [x])
-    actual, expected = (
-        bytes_of(run(compiled, values).get_output_tensor()).copy()
-        for compiled in (core.compile_model(model, "NPU"), on_cpu(core, model))
-    )
-    np.testing.assert_array_equal(actual, expected)
+    request = run(core.compile_model(model, "NPU"), values)
+    np.testing.assert_array_equal(bytes_of(request.get_output_tensor()), narrowed_bytes(kind, values))
 
 
 def test_bf16_is_read_and_written(core):
