@@ -12,6 +12,10 @@ if(TARGET contract_suite)
   set_target_properties(contract_suite PROPERTIES INSTALL_RPATH $ORIGIN/..)
 endif()
 set_target_properties(zesim PROPERTIES INSTALL_RPATH $ORIGIN/../lib)
+# Linked as they are installed. CMake would otherwise reserve room in the search path with empty entries,
+# which the dynamic linker takes for the current directory.
+set_target_properties(zesim zesim_runtime ${shared_libraries} ${private_parts} PROPERTIES
+                      BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 install(TARGETS zesim zesim_runtime zesim_abi EXPORT zesimTargets
         RUNTIME DESTINATION bin LIBRARY DESTINATION lib NAMELINK_SKIP)

@@ -80,8 +80,13 @@ def test_every_process_counts_even_if_it_is_killed(zesim):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGUSR1])
 def test_a_signal_reaches_the_command(zesim, number):
-    handler = f"signal.signal({number}, lambda *_: sys.exit(9))"
-    program = f"import signal, sys, time; {handler}; print(flush=True); time.sleep(60)"
+    # With a handler, Python would sleep through a signal that came just before its sleep began.
+    program = f"""if True:
+        import signal, sys
+        assert signal.pthread_sigmask(signal.SIG_BLOCK, [{number}]) == set()
+        print(flush=True)
+        sys.exit(9 if signal.sigtimedwait([{number}], 60) else 1)
+    """
     with subprocess.Popen(
         [zesim.path, "run", "--", sys.executable, "-c", program], stdout=subprocess.PIPE
     ) as process:
@@ -134,7 +139,7 @@ def test_junit_has_a_failure_for_each_finding_that_fails_the_run(zesim, mistake,
     command = f"{shlex.quote(str(mistake))}; {shlex.join(INFERENCE)} overflow"
     zesim.run("--junit", tmp_path / "junit.xml", "--", "sh", "-c", command)
     suite = ElementTree.parse(tmp_path / "junit.xml").find("testsuite")
-    assert (suite.get("tests"), suite.get("failures")) == ("3", "1")
+    assert [suite.get(count) for count in ("tests", "failures", "errors", "skipped")] == ["3", "1", "0", "0"]
     assert "Input 'window'" in suite.find("testcase/failure").text
 
 
@@ -194,6 +199,12 @@ def test_a_copy_in_an_awkward_folder_works(zesim, tmp_path):
         text=True,
     )
     assert str(folder / "lib") in echo.stdout
+
+
+def test_a_library_in_the_current_directory_is_not_loaded(zesim, tmp_path):
+    (tmp_path / "libstdc++.so.6").write_text("no library")
+    assert zesim("--version", cwd=tmp_path).status == 0
+    assert zesim("conform", "--list", cwd=tmp_path).status == 0
 
 
 def test_doctor_follows_the_path_as_far_as_openvino(zesim):

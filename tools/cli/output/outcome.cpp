@@ -48,6 +48,8 @@ std::string toJunit(const std::string& suite, const Outcomes& outcomes) {
   tests.append_attribute("name") = suite.c_str();
   tests.append_attribute("tests") = outcomes.size();
   tests.append_attribute("failures") = countOf(outcomes, Verdict::Failed);
+  // Readers require it. Whatever goes wrong in a case counts as a failure.
+  tests.append_attribute("errors") = 0;
   tests.append_attribute("skipped") = countOf(outcomes, Verdict::Skipped);
   for (const auto& [name, verdict, detail] : outcomes) {
     pugi::xml_node test = tests.append_child("testcase");
