@@ -4,11 +4,13 @@ set(with_real_loader ${CMAKE_CURRENT_SOURCE_DIR}/support/with-real-loader)
 add_subdirectory(unit)
 add_subdirectory(driver)
 add_subdirectory(fuzz)
-# A sanitizer's runtime would have to be loaded into Python first, and would spoil the benchmarks.
+add_subdirectory(clients)
+# A sanitizer would spoil the times.
 if(NOT ZESIM_SANITIZE)
   add_subdirectory(bench)
-  add_subdirectory(clients)
 endif()
+
+add_test(NAME SearchPaths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/support/check-search-paths ${PROJECT_BINARY_DIR})
 
 function(add_conform_test name)
   add_test(NAME Conform.${name} COMMAND ${ARGN})

@@ -2,16 +2,31 @@
 set(venv ${PROJECT_SOURCE_DIR}/build/venv)
 set(pytest ${venv}/bin/python -m pytest -q)
 
+if(ZESIM_SANITIZE MATCHES address)
+  # Python is not instrumented, so ASan has to be loaded first, and with it the C++ library whose exceptions it
+  # intercepts. Python frees little at exit. A report must reach the terminal, though it ends pytest.
+  foreach(library libasan.so libstdc++.so)
+    execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library} OUTPUT_VARIABLE path
+                    OUTPUT_STRIP_TRAILING_WHITESPACE)
+    string(APPEND preloaded "${path} ")
+  endforeach()
+  # Without its variable, OpenVINO's oneTBB opens libraries with RTLD_DEEPBIND, which ASan forbids.
+  set(pytest env "LD_PRELOAD=${preloaded}" ASAN_OPTIONS=detect_leaks=0 TBB_ENABLE_SANITIZERS=1
+      ${pytest} --capture=sys)
+endif()
+
 add_library(foreign_driver MODULE foreign_driver.cpp)
 target_link_libraries(foreign_driver PRIVATE zesim_abi ${CMAKE_DL_LIBS})
 target_compile_definitions(foreign_driver PRIVATE ZESIM_NPU_DRIVER="$<TARGET_FILE:ze_zesim_npu>")
 set_target_properties(foreign_driver PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # A user's program that is built with AddressSanitizer, as zesim is not.
-add_executable(sanitized_client ${PROJECT_SOURCE_DIR}/examples/column_slice.cpp)
-target_link_libraries(sanitized_client PRIVATE zesim::runtime -fsanitize=address)
-target_compile_options(sanitized_client PRIVATE -fsanitize=address)
-set_target_properties(sanitized_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} EXPORT_COMPILE_COMMANDS OFF)
+if(NOT ZESIM_SANITIZE)
+  add_executable(sanitized_client ${PROJECT_SOURCE_DIR}/examples/column_slice.cpp)
+  target_link_libraries(sanitized_client PRIVATE zesim::runtime -fsanitize=address)
+  target_compile_options(sanitized_client PRIVATE -fsanitize=address)
+  set_target_properties(sanitized_client PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR} EXPORT_COMPILE_COMMANDS OFF)
+endif()
 
 function(add_client_test name)
   add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
@@ -37,10 +52,19 @@ add_client_test(ScenarioCommand ${pytest} command/test_scenario.py)
 add_client_test(PytestPlugin ${pytest} command/test_pytest_plugin.py)
 add_client_test(Hardening ${pytest} command/test_hardening.py)
 add_client_test(Command ${pytest} command/test_command.py)
+add_client_test(KilledRuns ${pytest} command/test_killed_runs.py)
 
 if(TARGET ze_zesim_gpu)
   add_client_test(Kernels ${zesim} run --device gpu --require gpu --fail-on warning -- ${pytest} gpu/test_kernels.py)
   add_client_test(KernelChecks ${pytest} gpu/test_kernel_checks.py)
+  add_client_test(KilledBuilds ${pytest} gpu/test_killed_builds.py)
   add_client_test(Sycl ${with_real_loader} ${pytest} gpu/test_sycl.py)
   add_client_test(OpenVino.BesideTheGpu ${with_real_loader} env ZESIM_DEVICE=lunar-lake,gpu ${pytest} npu/test_roi.py -k system)
 endif()
+
+# The longest start first, so that no core idles at the end.
+foreach(name OpenVino.Ops OpenVino.Networks PytestPlugin KernelChecks)
+  if(TEST ${name})
+    set_tests_properties(${name} PROPERTIES COST 100)
+  endif()
+endforeach()

@@ -1,6 +1,7 @@
 """Raw Level Zero through ctypes, and OpenCL C through clang: a program that knows nothing of zesim."""
 
 import ctypes
+import os
 import subprocess
 import tempfile
 from ctypes import byref, c_char_p, c_size_t, c_uint32, c_uint64, c_void_p
@@ -15,8 +16,10 @@ def to_spirv(source, *flags):
     with tempfile.TemporaryDirectory() as folder:
         (Path(folder) / "kernel.cl").write_text(source)
         clang = ["clang-15", "-c", "-target", "spir64", "-cl-std=CL2.0", "-emit-llvm", *flags]
-        subprocess.run([*clang, "kernel.cl", "-o", "kernel.bc"], cwd=folder, check=True)
-        subprocess.run(["llvm-spirv-15", f"--spirv-ext={EXTENSIONS}", "kernel.bc"], cwd=folder, check=True)
+        # A sanitizer that is preloaded for the driver would only slow these down.
+        options = {"cwd": folder, "check": True, "env": os.environ | {"LD_PRELOAD": ""}}
+        subprocess.run([*clang, "kernel.cl", "-o", "kernel.bc"], **options)
+        subprocess.run(["llvm-spirv-15", f"--spirv-ext={EXTENSIONS}", "kernel.bc"], **options)
         return (Path(folder) / "kernel.spv").read_bytes()
 
 
