@@ -14,11 +14,12 @@ if(NOT CMAKE_BUILD_TYPE OR NOT PROJECT_IS_TOP_LEVEL)
   add_compile_options(-O2)
 endif()
 
-# Each target is compiled as one file, since headers would otherwise take most of the time.
+# A build that is made once, as by pip, compiles each target as one file, since headers would otherwise take
+# most of the time. The presets for everyday work turn that off.
 if(NOT DEFINED CMAKE_UNITY_BUILD)
   set(CMAKE_UNITY_BUILD ON)
-  set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 endif()
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 find_program(CCACHE ccache)
 if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
