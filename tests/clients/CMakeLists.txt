@@ -10,9 +10,10 @@ if(ZESIM_SANITIZE MATCHES address)
                     OUTPUT_STRIP_TRAILING_WHITESPACE)
     string(APPEND preloaded "${path} ")
   endforeach()
+  # OpenVINO has no frame pointers, so longer stacks of allocations are noise that fills gigabytes.
+  set(asan_options detect_leaks=0:malloc_context_size=2)
   # Without its variable, OpenVINO's oneTBB opens libraries with RTLD_DEEPBIND, which ASan forbids.
-  set(pytest env "LD_PRELOAD=${preloaded}" ASAN_OPTIONS=detect_leaks=0 TBB_ENABLE_SANITIZERS=1
-      ${pytest} --capture=sys)
+  set(pytest env "LD_PRELOAD=${preloaded}" ASAN_OPTIONS=${asan_options} TBB_ENABLE_SANITIZERS=1 ${pytest} --capture=sys)
 endif()
 
 add_library(foreign_driver MODULE foreign_driver.cpp)
