@@ -60,6 +60,8 @@ void GraphList::record() {
       ZESIM_CALL(*context_.graphs, pfnSetArgumentValue, graph_, i, bound_[i].address);
     }
   }
+  // Level Zero lets two submissions overlap, and the runtime promises that they run in order.
+  ZESIM_CALL(ze, zeCommandListAppendBarrier, handle.get(), nullptr, 0, nullptr);
   if (context_.info.mutableLists != 0) {
     const abi::ze_mutable_command_id_exp_desc_t descriptor{
         .flags =

@@ -1,12 +1,15 @@
+# Apart, for the bundled loader.
+add_library(zesim_environment STATIC system/environment.cpp)
+target_include_directories(zesim_environment PUBLIC ${PROJECT_SOURCE_DIR})
+
 add_library(zesim_core STATIC
   text/hash.cpp text/text.cpp
-  system/disk_cache.cpp system/files.cpp system/pages.cpp system/parallel.cpp system/process_mutex.cpp
-  tensor/dims.cpp tensor/element_type.cpp tensor/overlap.cpp tensor/view.cpp
-  findings/findings.cpp findings/journal.cpp findings/rules.cpp findings/trace.cpp
+  system/disk_cache.cpp system/files.cpp system/fork_safe_mutex.cpp system/pages.cpp system/parallel.cpp
+  tensor/byte_set.cpp tensor/dims.cpp tensor/element_type.cpp tensor/overlap.cpp tensor/snapshot.cpp tensor/view.cpp
+  findings/findings.cpp findings/journal.cpp findings/recorder.cpp findings/rules.cpp findings/trace.cpp
   settings/openvino_files.cpp settings/profile.cpp settings/row_view.cpp settings/settings.cpp)
-target_include_directories(zesim_core PUBLIC ${PROJECT_SOURCE_DIR})
 target_include_directories(zesim_core SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
-target_link_libraries(zesim_core PUBLIC fmt::fmt Threads::Threads
+target_link_libraries(zesim_core PUBLIC zesim_environment fmt::fmt Threads::Threads
                       PRIVATE nlohmann_json::nlohmann_json)
 if(ZESIM_SANITIZE STREQUAL "thread")
   target_compile_definitions(zesim_core PRIVATE ZESIM_PLAIN_THREADS)

@@ -32,7 +32,8 @@ class Link {
   const void* address_;
 };
 
-// Visits each struct in turn, so those before a bad one have taken effect (rules D3 and V6).
+// Visits each struct in turn, so those before a bad one have taken effect. More than 20 are refused (rules V6
+// and D3).
 template <typename Visit>
 void walkChain(const void* head, Visit visit) {
   constexpr int kLongest = 20;
@@ -45,5 +46,11 @@ void walkChain(const void* head, Visit visit) {
     head = link.pNext;
   }
 }
+
+// On the GPU, these refuse as not simulated what would change a call's effect and is not implemented. Intel's
+// NPU driver passes over what it does not know, and so there they do nothing. Returns whether the chain holds
+// one of the structs that the caller implements.
+bool checkChain(const void* head, std::initializer_list<uint32_t> implemented = {});
+void checkFlags(std::string_view kind, uint32_t flags, uint32_t implemented);
 
 }  // namespace zesim::sim

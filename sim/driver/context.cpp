@@ -1,69 +1,96 @@
 #include "sim/driver/context.h"
 
 #include "sim/core/system/pages.h"
-#include "sim/core/tensor/dims.h"
+#include "sim/driver/driver.h"
 
 namespace zesim::sim {
+
+std::shared_ptr<const void> reserveMemory(size_t bytes, ze_result_t ifShort) {
+  if (auto share = process().budget.take(bytes)) return share;
+  throw Refusal(ifShort, Rule::FaultInjected,
+                fmt::format("{} more bytes do not fit in the {} that --memory allows.", bytes,
+                            machine().settings.memory));
+}
+
+void refuseIfFreed(const void* address, size_t size, ze_result_t result, std::string_view what) {
+  for (const AddressSpace::Found& found : process().memory.find(address, size)) {
+    if (!found.isFreed()) continue;
+    throw Refusal(
+        result, Rule::UseAfterFree,
+        fmt::format("{} lies in {} that has been freed.", what, describeAllocation(found.size, found.type)));
+  }
+}
 
 void* Context::allocate(size_t size, size_t alignment, ze_memory_type_t type) {
   const ze_result_t ifShort =
       type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;
   refuseUnless(size <= hostMemoryBytes(), ifShort, "{} bytes are more than the {} that this host has.", size,
                hostMemoryBytes());
-  // Zeroed, as the kernel gives it. OpenVINO's language-model pipeline relies on that.
-  const auto pages = allocatePages(size + alignment);
-  std::byte* start =
-      pages.get() + (alignment == 0 ? 0 : -reinterpret_cast<uintptr_t>(pages.get()) % alignment);
-  auto allocation = std::make_shared<Allocation>(start, size, type, pages);
-  allocation->reservation.emplace(size, ifShort);
+  refuseUnless(alignment <= hostMemoryBytes(), ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY,
+               "This host cannot align memory to {} bytes.", alignment);
+  auto allocation = process().memory.allocate(size, alignment, type, reserveMemory(size, ifShort));
+  void* start = allocation->base;
   track(std::move(allocation));
   return start;
 }
 
-// Rule M11.
-void Context::import(void* address, size_t size) {
+// An import widens to whole pages, and tracked memory cannot be imported (rule M11).
+void Context::import(void* address, size_t size, bool isReadOnly) {
   refuseUnless(find(address) == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The context already tracks that memory.");
   const size_t lead = reinterpret_cast<uintptr_t>(address) % kPageSize;
   std::byte* base = static_cast<std::byte*>(address) - lead;
   refuseUnless(size <= hostMemoryBytes() && isMapped(base, lead + size), ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The {} bytes to import are not all mapped in this process.", size);
-  track(std::make_shared<Allocation>(base, roundUp(static_cast<int64_t>(lead + size), kPageSize),
-                                     ZE_MEMORY_TYPE_HOST, nullptr));
+  // The kernel pins the pages, so those that zesim handed out must stay even if they are freed.
+  auto pinned = std::make_shared<std::vector<AddressSpace::Found>>(process().memory.find(address, size));
+  refuseIfFreed(address, size, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The memory to import");
+  track(
+      std::shared_ptr<Allocation>(new Allocation{.base = base,
+                                                 .size = static_cast<size_t>(roundUp(lead + size, kPageSize)),
+                                                 .type = ZE_MEMORY_TYPE_HOST,
+                                                 .isProgramsOwn = true,
+                                                 .isReadOnly = isReadOnly,
+                                                 .backing = std::move(pinned)}));
 }
 
 void Context::track(std::shared_ptr<Allocation> allocation) {
+  allocation->outlivesFree = machine().personality.hasNpuQuirks;
   const std::scoped_lock lock(mutex_);
   allocation->id = ++lastId_;
   allocation->deviceAddress = nextDeviceAddress_;
   nextDeviceAddress_ += roundUp(static_cast<int64_t>(allocation->size), kPageSize);
   allocatedBytes_ += allocation->size;
   const void* base = allocation->base;
-  const auto next = allocations_.upper_bound(base);
-  nested_ |= next != allocations_.end() && allocation->offsetOf(next->first) < allocation->size;
-  allocations_[base] = std::move(allocation);
+  if (allocation->isProgramsOwn) {
+    const auto next = imported_.upper_bound(base);
+    importsNest_ |= next != imported_.end() && allocation->holds(next->first);
+  }
+  (allocation->isProgramsOwn ? imported_ : allocated_)[base] = std::move(allocation);
 }
 
-// Rules M4 and M11.
-std::shared_ptr<Allocation> Context::free(const void* address) {
-  auto allocation = find(address);
+// An allocation is freed by its start, and an import by any pointer into it (rules M4 and M11).
+void Context::free(const void* address, FreePolicy policy) {
+  const auto allocation = find(address);
+  if (!allocation) refuseIfFreed(address, 1, ZE_RESULT_ERROR_INVALID_ARGUMENT, "The pointer");
   refuseUnless(allocation != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The pointer is not live memory of this context.");
-  refuseUnless(allocation->base == address || !allocation->pages, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+  refuseUnless(allocation->base == address || allocation->isProgramsOwn, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The pointer is {} bytes into its allocation, not at its start.",
                allocation->offsetOf(address));
-  allocation->freed = true;
+  scheduler().free(allocation, policy, currentCall);
   const std::scoped_lock lock(mutex_);
-  allocatedBytes_ -= allocation->size * allocations_.erase(allocation->base);
-  return allocation;
+  allocatedBytes_ -=
+      allocation->size * (allocation->isProgramsOwn ? imported_ : allocated_).erase(allocation->base);
 }
 
 std::shared_ptr<Allocation> Context::find(const void* address) const {
   const std::scoped_lock lock(mutex_);
-  for (auto entry = allocations_.upper_bound(address); entry != allocations_.begin();) {
-    const auto& allocation = (--entry)->second;
-    if (allocation->offsetOf(address) < allocation->size) return allocation;
-    if (!nested_) break;
+  for (const Allocations* kind : {&allocated_, &imported_}) {
+    for (auto entry = kind->upper_bound(address); entry != kind->begin();) {
+      if ((--entry)->second->holds(address)) return entry->second;
+      if (kind != &imported_ || !importsNest_) break;
+    }
   }
   return nullptr;
 }

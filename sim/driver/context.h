@@ -1,34 +1,11 @@
 #pragma once
 
-#include <atomic>
 #include <map>
-#include <mutex>
-#include <optional>
 
-#include "sim/driver/budget.h"
+#include "sim/core/system/fork_safe_mutex.h"
 #include "sim/driver/handles.h"
 
 namespace zesim::sim {
-
-// Recorded commands keep an allocation alive after it is freed (rule M13).
-struct Allocation {
-  Allocation(std::byte* start, size_t bytes, ze_memory_type_t kind, std::shared_ptr<std::byte> owner)
-      : base(start), size(bytes), type(kind), pages(std::move(owner)) {}
-
-  std::byte* base;
-  size_t size;  // exactly as requested (rule M3)
-  ze_memory_type_t type;
-  std::shared_ptr<std::byte> pages;  // null for the caller's own memory, which it imported
-  std::optional<Reservation> reservation;
-  uint64_t id = 0;
-  uint64_t deviceAddress = 0;
-  std::atomic<bool> freed = false;
-
-  [[nodiscard]] size_t offsetOf(const void* address) const {
-    return static_cast<const std::byte*>(address) - base;
-  }
-  [[nodiscard]] size_t bytesFrom(const void* address) const { return size - offsetOf(address); }
-};
 
 class Context : public Object {
  public:
@@ -36,12 +13,11 @@ class Context : public Object {
   static constexpr std::string_view kKind = "context";
   static constexpr auto kLoaderType = ZEL_HANDLE_CONTEXT;
 
-  // With an alignment, the next allocation also never starts where this one ends.
   void* allocate(size_t size, size_t alignment, ze_memory_type_t type);
-  void import(void* address, size_t size);
-  std::shared_ptr<Allocation> free(const void* address);
+  void import(void* address, size_t size, bool isReadOnly);
+  void free(const void* address, FreePolicy policy);
 
-  // The live allocation that holds `address`, or null (rule M5).
+  // The live allocation of this context that holds `address`, or null (rule M5).
   [[nodiscard]] std::shared_ptr<Allocation> find(const void* address) const;
   [[nodiscard]] size_t allocatedBytes() const;
 
@@ -49,15 +25,25 @@ class Context : public Object {
   std::atomic<int> queues = 0;
 
  private:
+  using Allocations = std::map<const void*, std::shared_ptr<Allocation>>;
   void track(std::shared_ptr<Allocation> allocation);
 
-  mutable std::mutex mutex_;
-  std::map<const void*, std::shared_ptr<Allocation>> allocations_;
-  bool nested_ = false;  // an import encloses other memory, so the nearest start is not the only candidate
+  mutable ForkSafeMutex mutex_;
+  // Apart, since an import may start in the last page of an allocation, and so at the same address.
+  Allocations allocated_;
+  Allocations imported_;
+  bool importsNest_ = false;  // so the nearest start is not the only candidate
   size_t allocatedBytes_ = 0;
   uint64_t lastId_ = 0;
   uint64_t nextDeviceAddress_ = 0x8000'0000;
 };
+
+// A share of the memory that `--memory` allows, held for as long as the result lives. Refuses with `ifShort`.
+std::shared_ptr<const void> reserveMemory(size_t bytes, ze_result_t ifShort);
+
+// For a pointer that the call cannot use: if it is into freed memory, refuses as a use after free. `what`
+// starts the sentence.
+void refuseIfFreed(const void* address, size_t size, ze_result_t result, std::string_view what);
 
 // What the three allocating calls share. `chain` is that of their descriptor.
 void allocateMemory(Context& context, const void* chain, size_t size, size_t alignment, ze_memory_type_t type,

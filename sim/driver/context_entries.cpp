@@ -1,18 +1,16 @@
 // The entry points for contexts and memory.
 #include <bit>
 
-#include "sim/core/findings/findings.h"
 #include "sim/core/system/pages.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/context.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
-#include "sim/driver/scheduler.h"
 
 namespace zesim::sim {
 namespace {
 
-// Rule M9, as on a kernel that cannot share buffers. Both structs start with their flags.
+// As on a kernel that cannot share buffers (rule M9). Both structs start with their flags.
 void refuseFileDescriptors(const void* chain) {
   const auto* shared =
       Link(chain).as<ze_external_memory_export_desc_t>(ZE_STRUCTURE_TYPE_EXTERNAL_MEMORY_EXPORT_DESC);
@@ -30,7 +28,7 @@ namespace entry {
 void zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t* descriptor,
                      ze_context_handle_t* out) {
   lookup<Driver>(driver);
-  requirePointer(descriptor, "the descriptor");
+  checkChain(required(descriptor, "the descriptor").pNext);
   requirePointer(out, "the result");
   *out = publish(std::make_shared<Context>(), nullptr);
 }
@@ -41,41 +39,39 @@ void zeContextGetStatus(ze_context_handle_t context) { lookup<Context>(context);
 void zeMemAllocHost(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t* descriptor, size_t size,
                     size_t alignment, void** out) {
   const auto context = lookup<Context>(handle);
-  allocateMemory(*context, required(descriptor, "the descriptor").pNext, size, alignment, ZE_MEMORY_TYPE_HOST,
-                 out);
+  checkFlags("host allocation", required(descriptor, "the descriptor").flags, abi::kHostMemoryHints);
+  allocateMemory(*context, descriptor->pNext, size, alignment, ZE_MEMORY_TYPE_HOST, out);
 }
 
 void zeMemAllocDevice(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* descriptor, size_t size,
-                      size_t alignment, ze_device_handle_t /*ignored, rule M8*/, void** out) {
+                      size_t alignment, ze_device_handle_t /*ignored*/, void** out) {
   const auto context = lookup<Context>(handle);
-  allocateMemory(*context, required(descriptor, "the descriptor").pNext, size, alignment,
-                 ZE_MEMORY_TYPE_DEVICE, out);
+  checkFlags("device allocation", required(descriptor, "the descriptor").flags, abi::kDeviceMemoryHints);
+  allocateMemory(*context, descriptor->pNext, size, alignment, ZE_MEMORY_TYPE_DEVICE, out);
 }
 
 void zeMemAllocShared(ze_context_handle_t handle, const ze_device_mem_alloc_desc_t* onDevice,
                       const ze_host_mem_alloc_desc_t* onHost, size_t size, size_t alignment,
                       ze_device_handle_t /*ignored*/, void** out) {
   const auto context = lookup<Context>(handle);
-  requirePointer(onHost, "the host descriptor");
-  allocateMemory(*context, required(onDevice, "the device descriptor").pNext, size, alignment,
-                 ZE_MEMORY_TYPE_SHARED, out);
+  checkFlags("host descriptor", required(onHost, "the host descriptor").flags, abi::kHostMemoryHints);
+  checkFlags("device descriptor", required(onDevice, "the device descriptor").flags, abi::kDeviceMemoryHints);
+  checkChain(onHost->pNext);
+  allocateMemory(*context, onDevice->pNext, size, alignment, ZE_MEMORY_TYPE_SHARED, out);
 }
 
 void zeMemFree(ze_context_handle_t context, void* address) {
-  const auto allocation = lookup<Context>(context)->free(address);
-  if (allocation.use_count() == 1 || !Scheduler().willUse(*allocation)) return;
-  report(Rule::FreedBeforeWait,
-         "zeMemFree freed a {}-byte allocation that a submitted job uses. Wait for the job first.",
-         allocation->size);
+  lookup<Context>(context)->free(address, FreePolicy::Plain);
 }
 
 }  // namespace entry
 }  // namespace
 
-// Rules M1 and M2.
+// The size must be above 0. The NPU checks the alignment, and then gives a page's (rules M1 and M2).
 void allocateMemory(Context& context, const void* chain, size_t size, size_t alignment, ze_memory_type_t type,
                     void** out) {
   requirePointer(out, "the result");
+  checkChain(chain);
   refuseFileDescriptors(chain);
   refuseUnless(size > 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "The size is 0.");
   refuseUnless(alignment == 0 || std::has_single_bit(alignment), ZE_RESULT_ERROR_UNSUPPORTED_ALIGNMENT,

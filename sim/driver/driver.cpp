@@ -4,10 +4,16 @@ namespace zesim::sim {
 
 const Machine& machine() {
   // Never destroyed, since calls may come from exit handlers.
-  static const auto& instance = *new Machine{.settings = Settings::parse(SettingTexts::fromEnvironment()),
+  static const auto& instance = *new Machine{.settings = process().settings(),
                                              .driver = publish(std::make_shared<Driver>(), nullptr),
                                              .device = publish(std::make_shared<Device>(), nullptr)};
   return instance;
+}
+
+void describeDriver(ze_driver_handle_t driver, ze_driver_properties_t* properties) {
+  lookup<Driver>(driver);
+  required(properties, "the properties").uuid = machine().personality.uuid;
+  properties->driverVersion = machine().personality.version;
 }
 
 uint64_t deviceTicks(uint64_t nanoseconds) {

@@ -25,6 +25,8 @@ struct Extension {
 // Where the two drivers differ, in what they share.
 struct Personality {
   bool isPresent;
+  std::string_view kind;  // "NPU" or "GPU"
+  std::unique_ptr<Backend> backend;
   std::string description;
   uint32_t initFlag;
   Version api;
@@ -38,15 +40,15 @@ struct Personality {
   bool hasInitDrivers = true;
   bool hasImmediateLists = true;
   bool knowsDeviceSync = false;
-  // Rules M2, L10, L11, E3 and T6, where the other driver follows the specification.
+  // Where Intel's NPU driver goes its own way, and the GPU's follows the specification. Each use says how.
   bool hasNpuQuirks = false;
 };
 // Each driver's library defines this.
 Personality makePersonality(const Settings& settings);
 
-// The one driver and device of this library, set up on first use from the environment.
+// The one driver and device of this library, set up on first use.
 struct Machine {
-  Settings settings;
+  const Settings& settings;
   Personality personality = makePersonality(settings);
   ze_driver_handle_t driver;
   ze_device_handle_t device;
@@ -56,6 +58,15 @@ struct Machine {
 const Machine& machine();
 
 inline const Profile& profile() { return machine().settings.profile; }
+
+// The parent of a context's objects. On the NPU they go with it (rule D13); on the GPU they may be destroyed
+// after it.
+inline const void* ownerIn(ze_context_handle_t context) {
+  return machine().personality.hasNpuQuirks ? context : nullptr;
+}
+
+// All but what is chained.
+void describeDriver(ze_driver_handle_t driver, ze_driver_properties_t* properties);
 
 // The device's clock, which follows the host's monotonic one.
 uint64_t deviceTicks(uint64_t nanoseconds);

@@ -1,7 +1,6 @@
 // The entry points that find a driver and its device, and those queries that both devices answer alike.
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
-#include "sim/driver/scheduler.h"
 #include "sim/driver/strings.h"
 #include "zesim/abi/zesim.h"
 
@@ -10,18 +9,14 @@ namespace {
 
 const Personality& personality() { return machine().personality; }
 
-// This runs after the program's own exit handlers, which may yet wait for their jobs.
-[[gnu::destructor]] void auditAtExit() {
-  if (!Scheduler::isBusy()) auditAllHandles();
-}
-
 namespace entry {
 
 void zesimGetDescription(const char** text) {
   required(text, "the result") = personality().description.c_str();
 }
 
-// Rule D9. A loader asks every driver whatever the flags, so saying no is no finding.
+// Flags that leave the device out are refused (rule D9). A loader asks every driver whatever the flags, so
+// saying no is no finding.
 ze_result_t zeInit(ze_init_flags_t flags) {
   if (flags != 0 && (flags & personality().initFlag) == 0) return ZE_RESULT_ERROR_UNINITIALIZED;
   return personality().isPresent ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
@@ -52,9 +47,7 @@ void zeDriverGetApiVersion(ze_driver_handle_t driver, ze_api_version_t* version)
 
 // The loader chains a struct of its own here, and fails if that is refused (rule K12).
 void zeDriverGetProperties(ze_driver_handle_t driver, ze_driver_properties_t* properties) {
-  lookup<Driver>(driver);
-  required(properties, "the properties").uuid = personality().uuid;
-  properties->driverVersion = personality().version;
+  describeDriver(driver, properties);
 }
 
 void zeDriverGetExtensionProperties(ze_driver_handle_t driver, uint32_t* count,
@@ -120,7 +113,7 @@ void zeDeviceGetCommandQueueGroupProperties(ze_device_handle_t device, uint32_t*
 
 void zeDeviceGetStatus(ze_device_handle_t device) { lookup<Device>(device); }
 
-// Rule T1.
+// The host's is the monotonic clock, in nanoseconds (rule T1).
 void zeDeviceGetGlobalTimestamps(ze_device_handle_t device, uint64_t* host, uint64_t* ticks) {
   lookup<Device>(device);
   requirePointer(ticks, "the device timestamp");

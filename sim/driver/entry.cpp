@@ -4,12 +4,13 @@
 #include "sim/core/findings/trace.h"
 #include "sim/core/text/error.h"
 #include "sim/driver/faults.h"
+#include "sim/driver/process.h"
 #include "zesim/abi/results.h"
 
 namespace zesim::sim {
 namespace {
 
-// Rules G2, G3 and G5.
+// The codes that Intel's driver gives for a bad binary, container, model or option (rules G2, G3 and G5).
 Refusal refusalFor(const Error& error) {
   const auto refusal = [&](ze_result_t result, Rule rule = Rule::GraphRefused) {
     return Refusal(result, rule, error.what(), error.compilerLog());
@@ -37,6 +38,12 @@ Refusal refusalFor(const Error& error) {
                       error.what())};
 }
 
+// Each driver counts its own calls. Never destroyed, since calls may come from exit handlers.
+FaultPlan& faults() {
+  static auto& plan = *new FaultPlan(process().texts().faults);
+  return plan;
+}
+
 }  // namespace
 
 Refusal currentRefusal() {
@@ -57,10 +64,12 @@ Refusal currentRefusal() {
 ze_result_t enter(std::string_view call, const std::function<ze_result_t()>& body,
                   const std::function<std::string()>& arguments) noexcept {
   const std::string_view outerCall = std::exchange(currentCall, call);
-  const uint64_t start = isTracing() ? hostNanoseconds() : 0;
+  uint64_t start = 0;
   std::optional<ze_result_t> result;
   try {
-    result = injectFault(call);
+    FaultPlan& plan = faults();
+    if (isTracing()) start = hostNanoseconds();
+    result = plan.inject(call);
     faultInFlight = result && takesPartInFault(call, *result) ? *result : ZE_RESULT_SUCCESS;
     if (!result || faultInFlight != ZE_RESULT_SUCCESS) result = result.value_or(body());
   } catch (...) {
@@ -69,7 +78,7 @@ ze_result_t enter(std::string_view call, const std::function<ze_result_t()>& bod
   faultInFlight = ZE_RESULT_SUCCESS;
   currentCall = outerCall;
   try {
-    if (isTracing())
+    if (start != 0)
       trace(Track::ofThisThread(), "call", call, start,
             {{"arguments", arguments()}, {"result", abi::resultName(*result)}});
   } catch (...) {

@@ -40,7 +40,7 @@ void refuseUnless(bool condition, ze_result_t result, fmt::format_string<Args...
   if (!condition) refuse(result, format, std::forward<Args>(args)...);
 }
 
-// Rule D2.
+// A null pointer gives INVALID_NULL_POINTER (rule D2).
 inline void requirePointer(const void* pointer, std::string_view what) {
   if (pointer == nullptr) refuse(ZE_RESULT_ERROR_INVALID_NULL_POINTER, "The pointer to {} is null.", what);
 }

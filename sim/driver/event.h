@@ -1,20 +1,19 @@
 #pragma once
 
-#include "sim/driver/command.h"
+#include "sim/driver/handles.h"
 #include "sim/driver/slots.h"
 
 namespace zesim::sim {
 
-class EventPool : public Object {
- public:
+struct EventPool : Object {
   using Handle = ze_event_pool_handle_t;
   static constexpr std::string_view kKind = "event pool";
 
-  explicit EventPool(uint32_t count) : slots_(count, ZE_RESULT_ERROR_INVALID_ARGUMENT) {}
-  Slots& slots() { return slots_; }
+  EventPool(uint32_t count, bool counterBased)
+      : slots(count, ZE_RESULT_ERROR_INVALID_ARGUMENT), isCounterBased(counterBased) {}
 
- private:
-  Slots slots_;
+  Slots slots;
+  bool isCounterBased;
 };
 
 class Event : public Object {
@@ -23,17 +22,18 @@ class Event : public Object {
   static constexpr std::string_view kKind = "event";
   static constexpr auto kLoaderType = ZEL_HANDLE_EVENT;
 
-  Event(std::shared_ptr<EventPool> pool, uint32_t index) : pool_(std::move(pool)), index_(index) {
-    pool_->slots().take(index);
+  Event(std::shared_ptr<EventPool> pool, uint32_t index)
+      : pool_(std::move(pool)), index_(index), slot_(scheduler().makeEvent(pool_->isCounterBased)) {
+    pool_->slots.take(index);
   }
-  void retired() override { pool_->slots().giveBack(index_); }
+  void retire() override { pool_->slots.giveBack(index_); }
 
-  [[nodiscard]] const std::shared_ptr<EventState>& state() const { return state_; }
+  [[nodiscard]] const std::shared_ptr<EventSlot>& slot() const { return slot_; }
 
  private:
   std::shared_ptr<EventPool> pool_;
   uint32_t index_;
-  std::shared_ptr<EventState> state_ = std::make_shared<EventState>();
+  std::shared_ptr<EventSlot> slot_;
 };
 
 }  // namespace zesim::sim

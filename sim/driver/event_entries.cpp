@@ -1,21 +1,46 @@
+#include "sim/checks/calls.h"
+#include "sim/driver/chain.h"
+#include "sim/driver/context.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
 #include "sim/driver/event.h"
-#include "sim/driver/scheduler.h"
+#include "sim/driver/faults.h"
 
 namespace zesim::sim {
 namespace {
 
 // A failed job signals nothing, and the NPU's answer is then NOT_READY (rule T6).
-ze_result_t readiness(bool ready, const EventState& event) {
-  if (ready) return ZE_RESULT_SUCCESS;
-  return event.abandoned && !machine().personality.hasNpuQuirks ? ZE_RESULT_ERROR_DEVICE_LOST
-                                                                : ZE_RESULT_NOT_READY;
+ze_result_t resultOf(EventStatus status) {
+  if (status == EventStatus::Signalled) return ZE_RESULT_SUCCESS;
+  return status == EventStatus::Abandoned && !machine().personality.hasNpuQuirks ? ZE_RESULT_ERROR_DEVICE_LOST
+                                                                                 : ZE_RESULT_NOT_READY;
+}
+
+// Returns whether a fault is in flight.
+bool loseSignallers(const EventSlot& event) {
+  if (faultInFlight == ZE_RESULT_SUCCESS) return false;
+  for (const SharedJob& job : scheduler().unfinishedJobs(event)) scheduler().lose(*job, faultInFlight);
+  return true;
+}
+
+bool asksForCounters(const void* chain) {
+  constexpr uint32_t kType = abi::ze_event_pool_counter_based_exp_desc_t::kType;
+  if (!machine().personality.hasNpuQuirks) return checkChain(chain, {kType});
+  if (Link(chain).as<abi::ze_event_pool_counter_based_exp_desc_t>() != nullptr)
+    reportCounterBasedPoolIgnored(currentCall);
+  return false;
+}
+
+void setFromHost(ze_event_handle_t handle, bool isSignalled) {
+  const auto event = lookup<Event>(handle)->slot();
+  refuseUnless(!event->isCounterBased, ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+               "A counter-based event can be neither signalled nor reset by the host.");
+  scheduler().set(*event, isSignalled);
 }
 
 namespace entry {
 
-// Rule E1.
+// A pool needs events, and a count of devices needs their array (rule E1).
 void zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* descriptor,
                        uint32_t deviceCount, ze_device_handle_t* devices, ze_event_pool_handle_t* out) {
   lookup<Context>(context);
@@ -24,7 +49,10 @@ void zeEventPoolCreate(ze_context_handle_t context, const ze_event_pool_desc_t* 
                "The pool's count is 0.");
   refuseUnless(deviceCount == 0 || devices != nullptr, ZE_RESULT_ERROR_INVALID_SIZE,
                "The device count is {}, but the array is null.", deviceCount);
-  *out = publish(std::make_shared<EventPool>(descriptor->count), context);
+  // The others matter only to calls that are not simulated, and say so themselves.
+  checkFlags("event pool", descriptor->flags, abi::kEventPoolFlags);
+  *out = publish(std::make_shared<EventPool>(descriptor->count, asksForCounters(descriptor->pNext)),
+                 ownerIn(context));
 }
 
 void zeEventPoolDestroy(ze_event_pool_handle_t pool) { destroy<EventPool>(pool); }
@@ -32,21 +60,25 @@ void zeEventPoolDestroy(ze_event_pool_handle_t pool) { destroy<EventPool>(pool);
 void zeEventCreate(ze_event_pool_handle_t handle, const ze_event_desc_t* descriptor, ze_event_handle_t* out) {
   const auto pool = lookup<EventPool>(handle);
   requirePointer(out, "the result");
-  *out = publish(std::make_shared<Event>(pool, required(descriptor, "the descriptor").index), handle);
+  checkChain(required(descriptor, "the descriptor").pNext);
+  *out = publish(std::make_shared<Event>(pool, descriptor->index), handle);
 }
 
 void zeEventDestroy(ze_event_handle_t event) { destroy<Event>(event); }
-void zeEventHostSignal(ze_event_handle_t event) { Scheduler().set(*lookup<Event>(event)->state(), true); }
-void zeEventHostReset(ze_event_handle_t event) { Scheduler().set(*lookup<Event>(event)->state(), false); }
+void zeEventHostSignal(ze_event_handle_t event) { setFromHost(event, true); }
+void zeEventHostReset(ze_event_handle_t event) { setFromHost(event, false); }
 
-ze_result_t zeEventHostSynchronize(ze_event_handle_t event, uint64_t timeout) {
-  const auto state = lookup<Event>(event)->state();
-  return readiness(Scheduler().wait(*state, Deadline(timeout)), *state);
+// The NPU waits for jobs, and never for another thread's signal (rule E3).
+ze_result_t zeEventHostSynchronize(ze_event_handle_t handle, uint64_t timeout) {
+  const auto event = lookup<Event>(handle)->slot();
+  const bool isLost = loseSignallers(*event);
+  return resultOf(scheduler().wait(*event, Deadline(timeout), isLost || machine().personality.hasNpuQuirks));
 }
 
-ze_result_t zeEventQueryStatus(ze_event_handle_t event) {
-  const auto state = lookup<Event>(event)->state();
-  return readiness(Scheduler().query(*state), *state);
+ze_result_t zeEventQueryStatus(ze_event_handle_t handle) {
+  const auto event = lookup<Event>(handle)->slot();
+  loseSignallers(*event);
+  return resultOf(scheduler().query(*event));
 }
 
 }  // namespace entry

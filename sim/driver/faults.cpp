@@ -1,8 +1,6 @@
 #include "sim/driver/faults.h"
 
 #include <algorithm>
-#include <atomic>
-#include <map>
 
 #include "sim/core/findings/findings.h"
 #include "sim/core/settings/settings.h"
@@ -38,22 +36,6 @@ Fault parseFault(std::string_view text) {
   return fault;
 }
 
-struct FaultyCall {
-  std::vector<Fault> faults;
-  std::atomic<uint64_t> calls = 0;
-};
-
-// Never destroyed, since calls may come from exit handlers.
-auto& faultyCalls() {
-  static auto& byName = *[] {
-    const std::vector<Fault> faults = Fault::parseList(SettingTexts::fromEnvironment().faults);
-    auto* calls = new std::map<std::string, FaultyCall, std::less<>>;
-    for (const Fault& fault : faults) (*calls)[fault.call].faults.push_back(fault);
-    return calls;
-  }();
-  return byName;
-}
-
 }  // namespace
 
 ze_result_t parseResult(std::string_view text) {
@@ -71,9 +53,13 @@ std::vector<Fault> Fault::parseList(std::string_view text) {
   return faults;
 }
 
-std::optional<ze_result_t> injectFault(std::string_view call) {
-  const auto found = faultyCalls().find(call);
-  if (found == faultyCalls().end()) return std::nullopt;
+FaultPlan::FaultPlan(std::string_view list) {
+  for (const Fault& fault : Fault::parseList(list)) byName_[fault.call].faults.push_back(fault);
+}
+
+std::optional<ze_result_t> FaultPlan::inject(std::string_view call) {
+  const auto found = byName_.find(call);
+  if (found == byName_.end()) return std::nullopt;
   const uint64_t number = ++found->second.calls;
   for (const Fault& fault : found->second.faults) {
     if (number < fault.first || (number > fault.first && !fault.continues)) continue;

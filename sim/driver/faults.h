@@ -2,6 +2,8 @@
 
 #include <level_zero/ze_api.h>
 
+#include <atomic>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -22,8 +24,20 @@ struct Fault {
   static std::vector<Fault> parseList(std::string_view text);
 };
 
-// Counts a call of this process, and returns the result to give in its place if a fault fires.
-std::optional<ze_result_t> injectFault(std::string_view call);
+class FaultPlan {
+ public:
+  // Throws Problem::BadSetting.
+  explicit FaultPlan(std::string_view list);
+  // Counts a call, and returns the result to give in its place if a fault fires.
+  std::optional<ze_result_t> inject(std::string_view call);
+
+ private:
+  struct FaultyCall {
+    std::vector<Fault> faults;
+    std::atomic<uint64_t> calls = 0;
+  };
+  std::map<std::string, FaultyCall, std::less<>> byName_;
+};
 
 // Most calls do nothing when they fail. A wait loses its jobs too, and a creation leaves a log: for those
 // this is true, and the call is made with its fault left in `faultInFlight`.

@@ -5,46 +5,63 @@
 
 namespace zesim::sim {
 
-void List::audit() {
-  if (queue_) queue_->audit();
+void List::retire() {
+  if (queue_) queue_->retire();
 }
 
-void List::retired() {
-  if (queue_) queue_->retired();
+void List::endWithProcess() {
+  if (queue_) queue_->endWithProcess();
 }
 
-ze_result_t List::append(const AppendEvents& events, const std::function<std::vector<Recorded>()>& make) {
-  const auto stateOf = [&](ze_event_handle_t event) {
-    return lookup<Event>(events.wrapped ? unwrap<Event>(event) : event)->state();
-  };
+SharedCommand List::makeSignal(ze_event_handle_t event, bool coversList) const {
+  auto slot = lookup<Event>(event)->slot();
+  refuseUnless(!slot->isCounterBased || isInOrder_, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "Only an in-order list can signal a counter-based event.");
+  return makeControl(SignalEvent{std::move(slot), coversList});
+}
+
+ze_result_t List::append(const AppendEvents& events, const std::function<Commands()>& make,
+                         uint64_t extraIds) {
+  const auto own = [&](ze_event_handle_t event) { return events.wrapped ? unwrap<Event>(event) : event; };
   const auto lock = mutex_.toChange();
   refuseUnless(!closed_, ZE_RESULT_ERROR_NOT_AVAILABLE, "The list is closed. Reset it before appending.");
   refuseUnless(events.waitCount == 0 || events.waits != nullptr, ZE_RESULT_ERROR_INVALID_SIZE,
                "The number of wait events is {}, but the array is null.", events.waitCount);
   if (queue_) commands_.clear();
   if (queue_ && machine().personality.hasNpuQuirks) {
-    // Rules L10 and L11.
+    // The NPU's refuses events here, and waits for its earlier work (rules L11 and L10).
     refuseUnless(
         events.waitCount == 0 && events.signal == nullptr, ZE_RESULT_ERROR_UNINITIALIZED,
         "An immediate list takes no events as parameters of an append. Append the wait or signal by itself.");
     if (const ze_result_t result = queue_->synchronize(UINT64_MAX); result != ZE_RESULT_SUCCESS)
       return result;
   }
-  const uint64_t id = commands_.size();
+  const SharedCommand signal = events.signal == nullptr ? nullptr : makeSignal(own(events.signal), false);
+  const uint64_t id = idCount();
   for (uint32_t i = 0; i < events.waitCount; ++i)
-    commands_.emplace_back(WaitForEvent{stateOf(events.waits[i])});
+    commands_.emplace_back(makeControl(WaitForEvent{lookup<Event>(own(events.waits[i]))->slot()}));
   for (Recorded& command : make()) {
     // The id that was asked for before the append, and the position after its waits, both name it.
     if (const auto* updatable = std::get_if<std::shared_ptr<MutableCommand>>(&command);
-        updatable != nullptr && isMutable_) {
-      byId_[id] = byId_[commands_.size()] = *updatable;
-    }
+        updatable != nullptr && isMutable_)
+      byId_[id] = byId_[idCount()] = *updatable;
     commands_.push_back(std::move(command));
   }
-  if (events.signal != nullptr) commands_.emplace_back(SignalEvent{stateOf(events.signal)});
-  return queue_ ? queue_->execute(
-                      1, [this](size_t) { return freeze(); }, nullptr)
-                : ZE_RESULT_SUCCESS;
+  extraIds_ += extraIds;
+  if (signal) commands_.emplace_back(signal);
+  if (!queue_) return ZE_RESULT_SUCCESS;
+  const auto takeCommands = [this](size_t /*list*/) {
+    FrozenList frozen = freeze();
+    commands_.clear();
+    return frozen;
+  };
+  return queue_->execute(1, takeCommands, nullptr);
+}
+
+ze_result_t List::appendBarrier(const AppendEvents& events) {
+  return append(events, [&] {
+    return Commands{makeControl(events.waitCount == 0 ? Operation(Barrier{}) : Nothing{})};
+  });
 }
 
 void List::close() {
@@ -56,6 +73,7 @@ void List::close() {
 void List::reset() {
   const auto lock = mutex_.toChange();
   commands_.clear();
+  extraIds_ = 0;
   byId_.clear();
   closed_ = false;
 }
@@ -65,13 +83,14 @@ ze_result_t List::synchronize(uint64_t timeout) {
   return queue_->synchronize(timeout);
 }
 
-std::vector<Command> List::freeze() {
+FrozenList List::freeze() {
   const auto lock = mutex_.toRead();
-  std::vector<Command> frozen;
+  FrozenList frozen{.isInOrder = isInOrder_, .isImmediate = isImmediate()};
+  frozen.commands.reserve(commands_.size());
   for (const Recorded& command : commands_) {
-    const auto* fixed = std::get_if<Command>(&command);
-    frozen.push_back(fixed != nullptr ? *fixed
-                                      : std::get<std::shared_ptr<MutableCommand>>(command)->freeze());
+    const auto* fixed = std::get_if<SharedCommand>(&command);
+    frozen.commands.push_back(
+        fixed != nullptr ? *fixed : std::get<std::shared_ptr<MutableCommand>>(command)->freeze());
   }
   return frozen;
 }
@@ -87,7 +106,7 @@ uint64_t List::nextCommandId() const {
   refuseUnless(!closed_, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The list is closed. Ask for a command's id before appending it.");
   const auto lock = mutex_.toRead();
-  return commands_.size();
+  return idCount();
 }
 
 std::shared_ptr<MutableCommand> List::findMutable(uint64_t id) const {

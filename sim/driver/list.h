@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "sim/driver/queue.h"
 #include "sim/driver/single_user.h"
 
@@ -15,50 +13,72 @@ struct AppendEvents {
   bool wrapped = false;  // they came through an extension function
 };
 
+// A recorded command whose parameters can change between submissions.
+class MutableCommand {
+ public:
+  MutableCommand() = default;
+  MutableCommand(const MutableCommand&) = delete;
+  MutableCommand& operator=(const MutableCommand&) = delete;
+  virtual ~MutableCommand() = default;
+
+  // What to run for the submission being made. May refuse it.
+  virtual SharedCommand freeze() = 0;
+};
+
 class List : public Object {
  public:
   using Handle = ze_command_list_handle_t;
   static constexpr std::string_view kKind = "command list";
   static constexpr auto kLoaderType = ZEL_HANDLE_COMMAND_LIST;
 
-  using Recorded = std::variant<Command, std::shared_ptr<MutableCommand>>;
+  using Recorded = std::variant<SharedCommand, std::shared_ptr<MutableCommand>>;
+  using Commands = std::vector<Recorded>;
 
-  List(std::shared_ptr<Context> context, bool isMutable)
-      : context_(std::move(context)), isMutable_(isMutable) {}
+  List(std::shared_ptr<Context> context, bool isMutable, bool isInOrder)
+      : context_(std::move(context)), isMutable_(isMutable), isInOrder_(isInOrder) {}
   // An immediate list.
   List(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor)
-      : context_(std::move(context)), queue_(std::make_shared<Queue>(context_, descriptor)) {}
-  void audit() override;
-  void retired() override;
+      : context_(std::move(context)),
+        queue_(std::make_shared<Queue>(context_, descriptor)),
+        isInOrder_(queue_->isInOrder()) {}
+  void retire() override;
+  void endWithProcess() override;
 
   [[nodiscard]] const std::shared_ptr<Context>& context() const { return context_; }
   [[nodiscard]] bool isImmediate() const { return queue_ != nullptr; }
   [[nodiscard]] bool isClosed() const { return closed_; }
 
   // Records the waits, then what `make` returns, then the signal. If `make` refuses, the waits stay (rule
-  // L13).
-  ze_result_t append(const AppendEvents& events, const std::function<std::vector<Recorded>()>& make);
+  // L13). Where Intel's driver records more commands than that, `extraIds` says how many, since later ids
+  // show it.
+  ze_result_t append(const AppendEvents& events, const std::function<Commands()>& make,
+                     uint64_t extraIds = 0);
+  ze_result_t appendBarrier(const AppendEvents& events);
   void close();
   void reset();
   ze_result_t synchronize(uint64_t timeout);
 
-  // The commands of one submission.
-  std::vector<Command> freeze();
+  [[nodiscard]] SharedCommand makeSignal(ze_event_handle_t event, bool coversList) const;
+  FrozenList freeze();
 
-  // Rule U2.
+  // It is the number of commands so far (rule U2).
   [[nodiscard]] uint64_t nextCommandId() const;
-  // Rule U1.
+  // Only a list that was created mutable takes updates (rule U1).
   void requireMutable() const;
   // Null unless `id` is that of a command that can be updated.
   [[nodiscard]] std::shared_ptr<MutableCommand> findMutable(uint64_t id) const;
 
  private:
+  [[nodiscard]] uint64_t idCount() const { return commands_.size() + extraIds_; }
+
   std::shared_ptr<Context> context_;
   std::shared_ptr<Queue> queue_;
   bool isMutable_ = false;
+  bool isInOrder_;
   std::atomic<bool> closed_ = false;
   SingleUserMutex mutex_{kKind};
-  std::vector<Recorded> commands_;
+  Commands commands_;
+  uint64_t extraIds_ = 0;
   std::map<uint64_t, std::shared_ptr<MutableCommand>> byId_;
 };
 

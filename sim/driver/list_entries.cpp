@@ -8,7 +8,7 @@
 namespace zesim::sim {
 namespace {
 
-using Commands = std::vector<List::Recorded>;
+using Commands = List::Commands;
 
 namespace entry {
 
@@ -19,7 +19,10 @@ void zeCommandListCreate(ze_context_handle_t handle, ze_device_handle_t device,
   requirePointer(out, "the result");
   checkQueueGroup(required(descriptor, "the descriptor").commandQueueGroupOrdinal);
   const bool isMutable = Link(descriptor->pNext).as<abi::ze_mutable_command_list_exp_desc_t>() != nullptr;
-  *out = publish(std::make_shared<List>(context, isMutable), handle);
+  checkChain(descriptor->pNext);
+  checkFlags("list", descriptor->flags, abi::kListFlags);
+  *out = publish(std::make_shared<List>(context, isMutable, (descriptor->flags & abi::kListInOrder) != 0),
+                 ownerIn(handle));
 }
 
 void zeCommandListCreateImmediate(ze_context_handle_t handle, ze_device_handle_t device,
@@ -29,7 +32,7 @@ void zeCommandListCreateImmediate(ze_context_handle_t handle, ze_device_handle_t
   const auto context = lookup<Context>(handle);
   lookup<Device>(device);
   requirePointer(out, "the result");
-  *out = publish(std::make_shared<List>(context, required(descriptor, "the descriptor")), handle);
+  *out = publish(std::make_shared<List>(context, required(descriptor, "the descriptor")), ownerIn(handle));
 }
 
 void zeCommandListDestroy(ze_command_list_handle_t list) { destroy<List>(list); }
@@ -47,18 +50,24 @@ void zeCommandListIsImmediate(ze_command_list_handle_t handle, ze_bool_t* out) {
 
 ze_result_t zeCommandListAppendBarrier(ze_command_list_handle_t list, ze_event_handle_t signal,
                                        uint32_t waitCount, ze_event_handle_t* waits) {
-  return lookup<List>(list)->append({signal, waitCount, waits}, [] { return Commands{makeBarrier()}; });
+  return lookup<List>(list)->appendBarrier({signal, waitCount, waits});
 }
 
-ze_result_t zeCommandListAppendSignalEvent(ze_command_list_handle_t list, ze_event_handle_t event) {
-  return lookup<List>(list)->append({}, [&] { return Commands{SignalEvent{lookup<Event>(event)->state()}}; });
+ze_result_t zeCommandListAppendSignalEvent(ze_command_list_handle_t handle, ze_event_handle_t event) {
+  const auto list = lookup<List>(handle);
+  return list->append({}, [&] { return Commands{list->makeSignal(event, true)}; });
 }
 
 ze_result_t zeCommandListAppendEventReset(ze_command_list_handle_t list, ze_event_handle_t event) {
-  return lookup<List>(list)->append({}, [&] { return Commands{ResetEvent{lookup<Event>(event)->state()}}; });
+  return lookup<List>(list)->append({}, [&] {
+    auto slot = lookup<Event>(event)->slot();
+    refuseUnless(!slot->isCounterBased, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+                 "A counter-based event cannot be reset.");
+    return Commands{makeControl(ResetEvent{std::move(slot)})};
+  });
 }
 
-// Rule L3.
+// Its codes for no events differ from those of other appends (rule L3).
 ze_result_t zeCommandListAppendWaitOnEvents(ze_command_list_handle_t handle, uint32_t count,
                                             ze_event_handle_t* events) {
   const auto list = lookup<List>(handle);
@@ -67,7 +76,7 @@ ze_result_t zeCommandListAppendWaitOnEvents(ze_command_list_handle_t handle, uin
   return list->append({}, [&] {
     Commands commands;
     for (uint32_t i = 0; i < count; ++i)
-      commands.emplace_back(WaitForEvent{lookup<Event>(events[i])->state()});
+      commands.emplace_back(makeControl(WaitForEvent{lookup<Event>(events[i])->slot()}));
     return commands;
   });
 }
@@ -77,9 +86,10 @@ ze_result_t zeCommandListAppendWriteGlobalTimestamp(ze_command_list_handle_t han
                                                     ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
-  const Command timestamp = makeTimestamp(*list->context(), destination);
-  // Intel's driver records two commands, a timestamp and a copy, which shows in later command ids.
-  return list->append({signal, waitCount, waits}, [&] { return Commands{makeBarrier(), timestamp}; });
+  const SharedCommand timestamp = makeTimestamp(*list->context(), destination);
+  // Intel's driver records a copy too.
+  return list->append(
+      {signal, waitCount, waits}, [&] { return Commands{timestamp}; }, 1);
 }
 
 }  // namespace entry

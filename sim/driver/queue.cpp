@@ -1,22 +1,19 @@
 #include "sim/driver/queue.h"
 
-#include "sim/core/findings/findings.h"
-#include "sim/core/text/text.h"
+#include "sim/checks/calls.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"
 #include "zesim/abi/npu.h"
 
 namespace zesim::sim {
-
-void checkQueueGroup(uint32_t ordinal) {
-  refuseUnless(ordinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no queue group {}, only 0.",
-               ordinal);
-}
-
 namespace {
 
+// The simulated kernel has no queues of its own, so DEVICE_SYNC is refused (rule Q2).
 void checkOptions(const ze_command_queue_desc_t& descriptor) {
+  checkChain(descriptor.pNext);
+  // SYCL's first adapter has passed the list's flag here.
+  checkFlags("queue", descriptor.flags, abi::kQueueFlags | abi::kListInOrder);
   const auto* npu = Link(descriptor.pNext).as<abi::ze_command_queue_desc_npu_ext_2_t>();
   if (npu == nullptr || (npu->options & abi::kQueueDeviceSync) == 0 || !machine().personality.knowsDeviceSync)
     return;
@@ -26,126 +23,148 @@ void checkOptions(const ze_command_queue_desc_t& descriptor) {
          "DEVICE_SYNC needs version 1.1 of the queue extension, and this is 1.0.");
 }
 
+bool hasFailed(const SharedJob& job) { return job->isFinished() && job->result != ZE_RESULT_SUCCESS; }
+
+// Of jobs that are all finished.
+ze_result_t firstFailure(const Jobs& jobs) {
+  const auto failed = std::ranges::find_if(jobs, hasFailed);
+  return failed == jobs.end() ? ZE_RESULT_SUCCESS : (*failed)->result.load();
+}
+
 }  // namespace
 
+void checkQueueGroup(uint32_t ordinal) {
+  refuseUnless(ordinal == 0, ZE_RESULT_ERROR_INVALID_ARGUMENT, "There is no queue group {}, only 0.",
+               ordinal);
+}
+
 Queue::Queue(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor)
-    : context_(std::move(context)), synchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS) {
+    : context_(std::move(context)),
+      isSynchronous_(descriptor.mode == ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS),
+      isInOrder_((descriptor.flags & abi::kQueueInOrder) != 0) {
   checkQueueGroup(descriptor.ordinal);
   checkOptions(descriptor);
-  if (++context_->queues <= machine().personality.mostQueues) return;
-  --context_->queues;
-  refuse(ZE_RESULT_ERROR_UNINITIALIZED,
-         "The context already has {} queues, which is the most. Each compiled model holds one.",
-         machine().personality.mostQueues);
-}
-
-void Queue::audit() {
-  const Scheduler scheduler;
-  if (const int64_t jobs = Scheduler::countUnwaited(*lane_); jobs > 0) {
-    report(Rule::JobNeverWaitedFor,
-           "A queue ended with {} that nothing had waited for. Wait for its fence, or for the queue, before "
-           "using the results.",
-           counted(jobs, "job"));
+  const Personality& device = machine().personality;
+  if (++context_->queues > device.mostQueues) {
+    --context_->queues;
+    refuse(ZE_RESULT_ERROR_UNINITIALIZED,
+           "The context already has {} queues, which is the most. Each compiled model holds one.",
+           device.mostQueues);
   }
+  lane_ = scheduler().open(*device.backend, device.kind, device.hasNpuQuirks);
 }
 
-// Nothing can wait for the queue any more. Its jobs go, unless someone could still wait for their events.
-void Queue::retired() {
+void Queue::retire() {
   --context_->queues;
-  const Scheduler scheduler;
-  const auto signals = [](const Command& command) { return std::holds_alternative<SignalEvent>(command); };
-  while (!lane_->jobs.empty() && std::ranges::none_of(lane_->jobs.back()->commands, signals)) {
-    lane_->jobs.back()->result = ZE_RESULT_ERROR_UNKNOWN;
-    lane_->jobs.pop_back();
-  }
+  scheduler().close(lane_, false);
 }
 
-ze_result_t Queue::execute(size_t lists, const std::function<std::vector<Command>(size_t)>& freeze,
-                           Fence* fence) {
+void Queue::endWithProcess() { scheduler().close(lane_, true); }
+
+ze_result_t Queue::execute(size_t lists, const std::function<FrozenList(size_t)>& freeze, Fence* fence) {
   Jobs jobs;
   for (size_t i = 0; i < lists; ++i) {
-    std::vector<Command> commands = freeze(i);
-    if (!commands.empty()) jobs.push_back(Scheduler().submit(lane_, std::move(commands)));
+    FrozenList list = freeze(i);
+    if (list.commands.empty()) continue;
+    // Intel's GPU driver ends each call, though not each list in it, with a barrier.
+    const bool followsLastCall = jobs.empty() && !list.isImmediate && !machine().personality.hasNpuQuirks;
+    jobs.push_back(scheduler().submit(
+        lane_, std::move(list.commands),
+        {list.isInOrder || isInOrder_, list.isImmediate, isInOrder_ || followsLastCall}, currentCall));
   }
   // As in Intel's driver, the lists are on their way by the time that this is noticed (rule Q5).
   refuseUnless(fence == nullptr || fence->queue_.get() == this,
                ZE_RESULT_ERROR_INVALID_SYNCHRONIZATION_OBJECT,
                "The fence belongs to another queue. The lists were submitted all the same.");
+  if (const std::scoped_lock lock(mutex_); fence != nullptr) {
+    attach(*fence, std::move(jobs));
+  } else {
+    // A program that waits through events alone must not make this grow.
+    while (!unfenced_.empty() && unfenced_.front()->result == ZE_RESULT_SUCCESS) unfenced_.pop_front();
+    unfenced_.insert(unfenced_.end(), jobs.begin(), jobs.end());
+  }
+  return isSynchronous_ ? synchronize(UINT64_MAX) : ZE_RESULT_SUCCESS;
+}
+
+void Queue::attach(Fence& fence, Jobs jobs) {
+  const bool wasUsed = std::exchange(fence.wasSubmitted_, true) || fence.isSignalled_;
+  // Programs rightly skip the reset after a wait that failed.
+  if (wasUsed && !jobs.empty() && std::ranges::none_of(fence.jobs_, hasFailed))
+    reportFenceNotReset(currentCall);
+  fence.isSignalled_ |= jobs.empty();
+  fence.jobs_ = std::move(jobs);
+  fencesWithJobs_.insert(&fence);
+}
+
+void Queue::loseAll() {
+  Jobs jobs = scheduler().unfinishedJobs(lane_);
   {
-    const Scheduler scheduler;
-    if (fence != nullptr) {
-      // Programs rightly skip the reset after a wait that failed.
-      const bool failed = std::ranges::any_of(
-          fence->jobs_, [](const auto& job) { return job->finished() && job->result != ZE_RESULT_SUCCESS; });
-      if ((std::exchange(fence->submitted_, true) || fence->signalled_) && !failed && !jobs.empty()) {
-        report(Rule::FenceNotReset,
-               "{} got a fence that was not reset after its last use. Once signalled, it ends every wait at "
-               "once. Call zeFenceReset first.",
-               currentCall);
-      }
-      fence->signalled_ |= jobs.empty();
-      fence->jobs_ = std::move(jobs);
-    } else {
-      // A program that waits through events alone must not make this grow.
-      const auto pending =
-          std::ranges::find_if(unfenced_, [](const auto& job) { return job->result != ZE_RESULT_SUCCESS; });
-      unfenced_.erase(unfenced_.begin(), pending);
-      unfenced_.insert(unfenced_.end(), jobs.begin(), jobs.end());
-    }
+    const std::scoped_lock lock(mutex_);
+    jobs.insert(jobs.end(), unfenced_.begin(), unfenced_.end());
+    for (const Fence* fence : fencesWithJobs_)
+      jobs.insert(jobs.end(), fence->jobs_.begin(), fence->jobs_.end());
   }
-  return synchronous_ ? synchronize(UINT64_MAX) : ZE_RESULT_SUCCESS;
+  std::ranges::sort(jobs, {}, &Job::number);
+  for (const SharedJob& job : jobs) scheduler().lose(*job, faultInFlight);
 }
 
-// A failed job stays on the books, so every later wait repeats its failure (rules Q8 and T5).
+// It covers the work of the fences. A failed job stays on the books, so every later wait repeats its failure
+// (rules Q8 and T5).
 ze_result_t Queue::synchronize(uint64_t timeout) {
-  Scheduler scheduler;
-  const Deadline deadline(timeout);
-  if (faultInFlight != ZE_RESULT_SUCCESS) scheduler.wait(unfenced_, deadline);
-  if (scheduler.wait(Jobs(lane_->jobs.begin(), lane_->jobs.end()), deadline) == ZE_RESULT_NOT_READY)
-    return ZE_RESULT_NOT_READY;
-  const auto finished = [](const auto& job) { return job->finished(); };
-  for (Fence* fence : fences_) {
-    // Other jobs came from another thread during the wait, and are not this call's concern.
-    if (!std::ranges::all_of(fence->jobs_, finished)) continue;
-    if (const ze_result_t result = fence->waitForJobs(scheduler, deadline); result != ZE_RESULT_SUCCESS)
-      return result;
-  }
-  std::erase_if(unfenced_, [](const auto& job) { return job->result == ZE_RESULT_SUCCESS; });
-  const auto failed = std::ranges::find_if(unfenced_, finished);
-  return failed == unfenced_.end() ? ZE_RESULT_SUCCESS : (*failed)->result;
-}
-
-Fence::Fence(std::shared_ptr<Queue> queue, bool signalled) : queue_(std::move(queue)), signalled_(signalled) {
-  const Scheduler scheduler;
-  queue_->fences_.push_back(this);
+  if (faultInFlight != ZE_RESULT_SUCCESS) loseAll();
+  const std::optional<uint64_t> lastCovered = scheduler().wait(lane_, Deadline(timeout));
+  if (!lastCovered) return ZE_RESULT_NOT_READY;
+  const std::scoped_lock lock(mutex_);
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  std::erase_if(fencesWithJobs_, [&](Fence* fence) {
+    // Later jobs came from another thread during the wait, and are not this call's concern.
+    if (!fence->jobs_.empty() && fence->jobs_.back()->number > *lastCovered) return false;
+    if (const ze_result_t own = fence->settle(); own != ZE_RESULT_SUCCESS) result = own;
+    return fence->jobs_.empty();
+  });
+  std::erase_if(unfenced_, [](const SharedJob& job) { return job->result == ZE_RESULT_SUCCESS; });
+  const auto failed = std::ranges::find_if(unfenced_, hasFailed);
+  return result != ZE_RESULT_SUCCESS || failed == unfenced_.end() ? result : (*failed)->result.load();
 }
 
 Fence::~Fence() {
-  const Scheduler scheduler;
-  std::erase(queue_->fences_, this);
+  const std::scoped_lock lock(queue_->mutex_);
+  queue_->fencesWithJobs_.erase(this);
 }
 
-// Rules F2 and F3: a signalled fence answers at once, whatever has been submitted with it since.
+// One that was never submitted is NOT_READY at once, and one that is signalled answers at once, whatever has
+// been submitted with it since (rules F2 and F3).
 ze_result_t Fence::wait(uint64_t timeout) {
-  Scheduler scheduler;
-  if (signalled_) return ZE_RESULT_SUCCESS;
-  return jobs_.empty() ? ZE_RESULT_NOT_READY : waitForJobs(scheduler, Deadline(timeout));
+  std::unique_lock lock(queue_->mutex_);
+  if (isSignalled_) return ZE_RESULT_SUCCESS;
+  if (jobs_.empty()) return ZE_RESULT_NOT_READY;
+  const Jobs jobs = jobs_;
+  lock.unlock();
+  const Deadline deadline(timeout);
+  for (const SharedJob& job : jobs) {
+    if (faultInFlight != ZE_RESULT_SUCCESS) scheduler().lose(*job, faultInFlight);
+  }
+  // The last first, so that one query sets them all going.
+  for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
+    if (!scheduler().wait(**job, deadline)) return ZE_RESULT_NOT_READY;
+  }
+  lock.lock();
+  return jobs == jobs_ ? settle() : firstFailure(jobs);
 }
 
-ze_result_t Fence::waitForJobs(Scheduler& scheduler, const Deadline& deadline) {
-  const Jobs jobs = jobs_;
-  const ze_result_t result = scheduler.wait(jobs, deadline);
-  if (result == ZE_RESULT_SUCCESS && !jobs.empty() && jobs == jobs_) {
+ze_result_t Fence::settle() {
+  const ze_result_t result = firstFailure(jobs_);
+  if (result == ZE_RESULT_SUCCESS && !jobs_.empty()) {
     jobs_.clear();
-    signalled_ = true;
+    isSignalled_ = true;
   }
   return result;
 }
 
 void Fence::reset() {
-  const Scheduler scheduler;
-  signalled_ = false;
-  submitted_ = false;
+  const std::scoped_lock lock(queue_->mutex_);
+  isSignalled_ = false;
+  wasSubmitted_ = false;
 }
 
 }  // namespace zesim::sim

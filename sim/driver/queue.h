@@ -1,10 +1,20 @@
 #pragma once
 
-#include "sim/driver/scheduler.h"
+#include <unordered_set>
+
+#include "sim/driver/context.h"
 
 namespace zesim::sim {
 
 class Fence;
+using Jobs = std::vector<SharedJob>;
+
+// A list as it is submitted.
+struct FrozenList {
+  std::vector<SharedCommand> commands;
+  bool isInOrder;
+  bool isImmediate;
+};
 
 class Queue : public Object {
  public:
@@ -12,24 +22,30 @@ class Queue : public Object {
   static constexpr std::string_view kKind = "command queue";
   static constexpr auto kLoaderType = ZEL_HANDLE_COMMAND_QUEUE;
 
-  // Rules Q1 and Q2.
   Queue(std::shared_ptr<Context> context, const ze_command_queue_desc_t& descriptor);
-  void audit() override;
-  void retired() override;
+  void retire() override;
+  void endWithProcess() override;
 
-  // `freeze(i)` gives the commands of list i. `fence` may be null.
-  ze_result_t execute(size_t lists, const std::function<std::vector<Command>(size_t)>& freeze, Fence* fence);
+  [[nodiscard]] bool isInOrder() const { return isInOrder_; }
+
+  // `freeze(i)` gives list i. `fence` may be null.
+  ze_result_t execute(size_t lists, const std::function<FrozenList(size_t)>& freeze, Fence* fence);
   ze_result_t synchronize(uint64_t timeout);
 
  private:
   friend class Fence;
+  void attach(Fence& fence, Jobs jobs);
+  void loseAll();
 
   std::shared_ptr<Context> context_;
-  bool synchronous_;
-  // Guarded by the scheduler's lock.
-  std::shared_ptr<Lane> lane_ = std::make_shared<Lane>();
-  std::vector<Fence*> fences_;
-  Jobs unfenced_;
+  bool isSynchronous_;
+  bool isInOrder_;
+  SharedLane lane_;
+
+  // For these and the fences. It is never held during a wait.
+  ForkSafeMutex mutex_;
+  std::unordered_set<Fence*> fencesWithJobs_;
+  std::deque<SharedJob> unfenced_;
 };
 
 class Fence : public Object {
@@ -37,7 +53,7 @@ class Fence : public Object {
   using Handle = ze_fence_handle_t;
   static constexpr std::string_view kKind = "fence";
 
-  Fence(std::shared_ptr<Queue> queue, bool signalled);
+  Fence(std::shared_ptr<Queue> queue, bool signalled) : queue_(std::move(queue)), isSignalled_(signalled) {}
   ~Fence() override;
 
   ze_result_t wait(uint64_t timeout);
@@ -45,16 +61,16 @@ class Fence : public Object {
 
  private:
   friend class Queue;
-  ze_result_t waitForJobs(Scheduler& scheduler, const Deadline& deadline);
+  // With the queue's lock, once its jobs are finished. It is signalled unless one failed.
+  ze_result_t settle();
 
   std::shared_ptr<Queue> queue_;
-  // Guarded by the scheduler's lock.
-  bool signalled_;
-  bool submitted_ = false;  // since the last reset
+  bool isSignalled_;
+  bool wasSubmitted_ = false;  // since the last reset
   Jobs jobs_;
 };
 
-// Rule Q1: the device has one group of queues.
+// The device has one group of queues (rule Q1).
 void checkQueueGroup(uint32_t ordinal);
 
 }  // namespace zesim::sim

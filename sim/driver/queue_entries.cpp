@@ -1,4 +1,5 @@
 // The entry points for queues and fences.
+#include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
 #include "sim/driver/list.h"
@@ -12,12 +13,12 @@ void zeCommandQueueCreate(ze_context_handle_t context, ze_device_handle_t device
   const auto owner = lookup<Context>(context);
   lookup<Device>(device);
   requirePointer(out, "the result");
-  *out = publish(std::make_shared<Queue>(owner, required(descriptor, "the descriptor")), context);
+  *out = publish(std::make_shared<Queue>(owner, required(descriptor, "the descriptor")), ownerIn(context));
 }
 
 void zeCommandQueueDestroy(ze_command_queue_handle_t queue) { destroy<Queue>(queue); }
 
-// Rules Q3 and Q4.
+// Every list is checked before any is submitted (rules Q3 and Q4).
 ze_result_t zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t handle, uint32_t count,
                                               ze_command_list_handle_t* handles,
                                               ze_fence_handle_t fenceHandle) {
@@ -47,6 +48,8 @@ void zeFenceCreate(ze_command_queue_handle_t handle, const ze_fence_desc_t* desc
   refuseUnless(required(descriptor, "the descriptor").stype == ZE_STRUCTURE_TYPE_FENCE_DESC,
                ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "The descriptor's stype is not ZE_STRUCTURE_TYPE_FENCE_DESC.");
+  checkChain(descriptor->pNext);
+  checkFlags("fence", descriptor->flags, ZE_FENCE_FLAG_SIGNALED);
   *out = publish(std::make_shared<Fence>(queue, (descriptor->flags & ZE_FENCE_FLAG_SIGNALED) != 0), handle);
 }
 

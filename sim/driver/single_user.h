@@ -2,7 +2,7 @@
 
 #include <mutex>
 
-#include "sim/core/findings/findings.h"
+#include "sim/checks/calls.h"
 #include "sim/driver/entry.h"
 
 namespace zesim::sim {
@@ -19,8 +19,7 @@ class SingleUserMutex {
   [[nodiscard]] std::unique_lock<std::recursive_mutex> toChange() const {
     std::unique_lock lock(mutex_, std::try_to_lock);
     if (lock) return lock;
-    report(Rule::UnlockedUse, "{} changed a {} while another thread was using it. Put one lock around both.",
-           currentCall, kind_);
+    reportSimultaneousUse(currentCall, kind_);
     return toRead();
   }
 

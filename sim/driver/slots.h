@@ -7,7 +7,7 @@
 
 namespace zesim::sim {
 
-// The numbered places of a pool (rules E2 and P3).
+// The numbered places of a pool. An index must be inside it, and free (rules E2 and P3).
 class Slots {
  public:
   Slots(uint32_t count, ze_result_t whenTaken) : count_(count), whenTaken_(whenTaken) {}

@@ -1,61 +1,59 @@
 #include "sim/driver/transfers.h"
 
-#include <cstring>
-
-#include "sim/core/findings/findings.h"
-#include "sim/driver/driver.h"
-
 namespace zesim::sim {
-Range findRange(const Context& context, std::string_view role, const void* start, size_t size,
-                ze_result_t ifUnknown) {
-  Range range{role, start, size, context.find(start)};
-  refuseUnless(range.allocation != nullptr, ifUnknown,
-               "The {} is not memory that this context allocated or imported.", role);
-  return range;
+namespace {
+
+// Never destroyed, since calls may come from exit handlers.
+template <CallName Text>
+const std::shared_ptr<const std::string>& title() {
+  static const auto& text = *new std::shared_ptr<const std::string>(std::make_shared<std::string>(Text.text));
+  return text;
 }
 
-Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run) {
-  Work work{.run = std::move(run)};
-  for (const Range& range : ranges) work.memory.push_back(range.allocation);
-  if (std::ranges::all_of(ranges, &Range::fits)) return std::make_shared<Work>(std::move(work));
-  work.check = [ranges, call = currentCall] {
-    for (const Range& range : ranges) {
-      if (range.fits()) continue;
-      report(Rule::CopyOutsideAllocation,
-             "{}: The {} takes {} bytes from offset {} of a {}-byte allocation, where at most {} fit. {}",
-             call, range.role, range.size, range.allocation->offsetOf(range.start), range.allocation->size,
-             range.room(), kJobNotRun);
-    }
-    return false;
-  };
-  return std::make_shared<Work>(std::move(work));
+SharedCommand makeTransfer(Operation operation, std::shared_ptr<const std::string> name,
+                           std::span<Side> toAndFrom) {
+  Command command{std::move(operation), {}, std::move(name), currentCall};
+  command.accesses.reserve(toAndFrom.size());
+  for (Side& side : toAndFrom) {
+    const bool isSource = !command.accesses.empty();
+    command.accesses.push_back({std::move(side.allocation), side.bytes, isSource ? Mode::Read : Mode::Write,
+                                isSource ? "source" : "destination"});
+  }
+  return std::make_shared<Command>(std::move(command));
 }
 
-Command makeCopy(const Range& to, const Range& from) {
-  return makeTransfer({to, from}, [out = const_cast<void*>(to.start), in = from.start, size = to.size] {
-    std::memmove(out, in, size);
-  });
+}  // namespace
+
+View bytesAt(const void* start, size_t size) {
+  return {static_cast<std::byte*>(const_cast<void*>(start)),
+          ElementType::U8,
+          {static_cast<int64_t>(std::min<size_t>(size, INT64_MAX))},
+          {1}};
 }
 
-Command makeFill(const Range& range, std::span<const std::byte> pattern) {
-  return makeTransfer({range}, [destination = const_cast<void*>(range.start), size = range.size,
-                                bytes = std::vector(pattern.begin(), pattern.end())] {
-    auto* out = static_cast<std::byte*>(destination);
-    std::memcpy(out, bytes.data(), std::min(size, bytes.size()));
-    for (size_t done = bytes.size(); done < size; done *= 2)
-      std::memcpy(out + done, out, std::min(done, size - done));
-  });
+Side findSide(const Context& context, std::string_view what, const View& bytes, ze_result_t ifUnknown) {
+  if (auto allocation = context.find(bytes.data)) return {std::move(allocation), bytes};
+  refuseIfFreed(bytes.data, 1, ifUnknown, what);
+  refuse(ifUnknown, "{} is not memory that this context allocated or imported.", what);
 }
 
-Command makeTimestamp(const Context& context, void* destination) {
-  return makeTransfer({findRange(context, "destination of a timestamp", destination, sizeof(uint64_t),
-                                 ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY)},
-                      [destination] {
-                        const uint64_t ticks = deviceTicks(hostNanoseconds());
-                        std::memcpy(destination, &ticks, sizeof ticks);
-                      });
+SharedCommand makeCopy(Side to, Side from) {
+  std::array sides = {std::move(to), std::move(from)};
+  return makeTransfer(Copy{}, title<"a copy">(), sides);
 }
 
-Command makeBarrier() { return std::make_shared<Work>(); }
+SharedCommand makeRegionCopy(const CopyRegion& regions, std::vector<Side> toAndFrom) {
+  return makeTransfer(regions, title<"a region copy">(), toAndFrom);
+}
+
+SharedCommand makeFill(Side to, std::span<const std::byte> pattern) {
+  return makeTransfer(Fill{{pattern.begin(), pattern.end()}}, title<"a fill">(), {&to, 1});
+}
+
+SharedCommand makeTimestamp(const Context& context, void* destination) {
+  Side to = findSide(context, "The destination of a timestamp", bytesAt(destination, sizeof(uint64_t)),
+                     ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY);
+  return makeTransfer(WriteTimestamp{}, title<"a timestamp">(), {&to, 1});
+}
 
 }  // namespace zesim::sim

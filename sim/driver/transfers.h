@@ -2,35 +2,28 @@
 
 #include <span>
 
-#include "sim/driver/command.h"
+#include "sim/driver/context.h"
 
-// The commands that move bytes. Like Intel's driver, they look only at where a transfer starts.
+// Makes the commands that move bytes. Like Intel's drivers, these look only at where a transfer starts.
 namespace zesim::sim {
 
-// The bytes that a transfer touches, and the allocation in which they should lie.
-struct Range {
-  std::string_view role;
-  const void* start;
-  size_t size;
+// One side of a transfer.
+struct Side {
   std::shared_ptr<Allocation> allocation;
-
-  [[nodiscard]] bool fits() const { return size <= room(); }
-  [[nodiscard]] size_t room() const {
-    return allocation->size - std::min(allocation->offsetOf(start), allocation->size);
-  }
+  View bytes;
 };
 
-// Refuses with `ifUnknown` unless it starts in an allocation.
-Range findRange(const Context& context, std::string_view role, const void* start, size_t size,
-                ze_result_t ifUnknown);
+// `size` bytes from `start` on, however many that is.
+View bytesAt(const void* start, size_t size);
 
-// If a range does not fit, its job is reported and not run.
-Command makeTransfer(const std::vector<Range>& ranges, std::function<void()> run);
-Command makeCopy(const Range& to, const Range& from);
-Command makeFill(const Range& range, std::span<const std::byte> pattern);
-// Rule L9.
-Command makeTimestamp(const Context& context, void* destination);
-// Commands run in order anyway, so this does nothing.
-Command makeBarrier();
+// Refuses with `ifUnknown` unless they start in an allocation of the context. `what` starts the sentence.
+Side findSide(const Context& context, std::string_view what, const View& bytes, ze_result_t ifUnknown);
+
+SharedCommand makeCopy(Side to, Side from);
+// Without sides if it moves nothing.
+SharedCommand makeRegionCopy(const CopyRegion& regions, std::vector<Side> toAndFrom);
+SharedCommand makeFill(Side to, std::span<const std::byte> pattern);
+// Unknown memory gives OUT_OF_DEVICE_MEMORY (rule L9).
+SharedCommand makeTimestamp(const Context& context, void* destination);
 
 }  // namespace zesim::sim

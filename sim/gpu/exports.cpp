@@ -1,6 +1,7 @@
 #include "sim/core/text/error.h"
 #include "sim/driver/driver.h"
 #include "sim/gpu/entries.h"
+#include "sim/gpu/kernel_simulator.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {
@@ -9,6 +10,8 @@ const uint64_t kHandleTag = abi::kGpuHandleTag;
 
 Personality makePersonality(const Settings& settings) {
   return {.isPresent = settings.hasGpu,
+          .kind = "GPU",
+          .backend = makeKernelSimulator(),
           .description = "GPU",
           .initFlag = abi::kInitGpu,
           .api = {1, 4},
@@ -18,7 +21,9 @@ Personality makePersonality(const Settings& settings) {
           .ticksPerSecond = 19'200'000,
           .extensions = {{ZE_MODULE_PROGRAM_EXP_NAME, {1, 0}},
                          {ZE_GLOBAL_OFFSET_EXP_NAME, {1, 0}},
-                         {ZE_FLOAT_ATOMICS_EXT_NAME, {1, 0}}},
+                         {ZE_FLOAT_ATOMICS_EXT_NAME, {1, 0}},
+                         {ZE_MEMORY_FREE_POLICIES_EXT_NAME, {1, 0}},
+                         {abi::kCounterBasedPoolExtension, {1, 0}}},
           .findExtension = [](std::string_view name) {
             return name == abi::kSetArgumentView ? setArgumentViewEntry() : nullptr;
           }};

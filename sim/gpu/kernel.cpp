@@ -1,26 +1,24 @@
 #include "sim/gpu/kernel.h"
 
 #include <bit>
-#include <set>
 
-#include "sim/core/text/error.h"
+#include "sim/core/findings/findings.h"
 #include "sim/core/text/text.h"
 #include "sim/driver/driver.h"
+#include "sim/driver/transfers.h"
+#include "sim/gpu/kernel_simulator.h"
 
 namespace zesim::sim {
 namespace {
 
 using Kind = jit::Parameter::Kind;
 
-jit::Extent extentOf(const std::shared_ptr<Allocation>& allocation) {
-  return allocation ? jit::Extent{std::bit_cast<uint64_t>(allocation->base), allocation->size}
-                    : jit::Extent{};
-}
-
 }  // namespace
 
-Kernel::Kernel(std::shared_ptr<const jit::Program> program, std::string_view name)
-    : next_{std::move(program)} {
+Kernel::Kernel(std::shared_ptr<const jit::Program> program, std::string_view name, bool forcesResidency)
+    : next_{std::move(program)},
+      forcesResidency_(forcesResidency),
+      title_(std::make_shared<std::string>(fmt::format("kernel '{}'", name))) {
   const auto& kernels = next_.program->module().kernels;
   next_.kernel = std::ranges::find(kernels, name, &jit::KernelDescription::name) - kernels.begin();
   if (next_.kernel == kernels.size()) {
@@ -34,6 +32,9 @@ Kernel::Kernel(std::shared_ptr<const jit::Program> program, std::string_view nam
   setGroupSize(jit::Triple(next_.groupSize));
   next_.arguments.resize(description().parameters.size());
   isSet_.resize(next_.arguments.size());
+  auto roles = std::make_shared<std::vector<std::string>>();
+  for (size_t i = 0; i < isSet_.size(); ++i) roles->push_back(description().argumentTitle(i));
+  roles_ = std::move(roles);
 }
 
 const jit::Parameter& Kernel::parameterAt(uint32_t index) const {
@@ -108,7 +109,8 @@ void Kernel::applyDeclaredViews(jit::Launch& launch) const {
   }
 }
 
-Command Kernel::makeLaunch(const std::shared_ptr<Context>& context, const ze_group_count_t& groups) const {
+SharedCommand Kernel::makeLaunch(const std::shared_ptr<Context>& context,
+                                 const ze_group_count_t& groups) const {
   const auto lock = mutex_.toRead();
   const size_t unset = std::ranges::find(isSet_, false) - isSet_.begin();
   refuseUnless(unset == isSet_.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -125,31 +127,27 @@ Command Kernel::makeLaunch(const std::shared_ptr<Context>& context, const ze_gro
   launch.mostRounds = machine().settings.kernelRounds;
   applyDeclaredViews(launch);
 
-  auto work = std::make_shared<Work>();
+  Command command{.title = title_, .call = currentCall};
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     jit::Argument& argument = launch.arguments[i];
     if (description().parameters[i].kind != Kind::Global) continue;
     // A pointer may stand just past the end of its array. Any other is accepted too, as by Intel's driver.
     auto allocation = context->find(std::bit_cast<void*>(argument.address()));
     if (!allocation) allocation = context->find(std::bit_cast<void*>(argument.address() - 1));
-    argument.allocation = extentOf(allocation);
-    if (allocation) work->memory.push_back(std::move(allocation));
+    if (allocation) {
+      argument.allocation = extentOf(*allocation);
+      command.accesses.push_back(
+          {allocation, bytesAt(allocation->base, allocation->size), Mode::Unknown, (*roles_)[i]});
+    }
     for (const jit::Extent& variable : launch.program->variables()) {
       if (variable.holds(argument.address(), 1)) argument.allocation = variable;
     }
   }
-  work->run = [context, launch = std::move(launch)] {
-    // Held until the end, in case another thread frees one meanwhile.
-    std::mutex mutex;
-    std::set<std::shared_ptr<Allocation>> reached;
-    launch.run([&](uint64_t address) {
-      const auto allocation = context->find(std::bit_cast<void*>(address));
-      const std::scoped_lock guard(mutex);
-      return extentOf(*reached.insert(allocation).first);
-    });
-    count(Stat::KernelLaunches, std::ranges::min(launch.groups) > 0 ? 1 : 0);
-  };
-  return work;
+  const bool hasGroups = std::ranges::min(launch.groups) > 0;
+  command.operation = LaunchKernel{
+      indirectAccess | (forcesResidency_ ? uint32_t{ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE} : 0U), hasGroups,
+      std::make_shared<KernelPayload>(KernelPayload{std::move(launch), context, roles_})};
+  return std::make_shared<Command>(std::move(command));
 }
 
 }  // namespace zesim::sim

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/driver/command.h"
+#include "sim/driver/context.h"
 #include "sim/driver/single_user.h"
 #include "sim/jit/launch.h"
 
@@ -12,7 +12,7 @@ class Kernel : public Object {
   static constexpr std::string_view kKind = "kernel";
   static constexpr auto kLoaderType = ZEL_HANDLE_KERNEL;
 
-  Kernel(std::shared_ptr<const jit::Program> program, std::string_view name);
+  Kernel(std::shared_ptr<const jit::Program> program, std::string_view name, bool forcesResidency);
 
   [[nodiscard]] const jit::KernelDescription& description() const { return next_.description(); }
 
@@ -23,8 +23,8 @@ class Kernel : public Object {
   void setGlobalOffset(const jit::Triple& offset);
 
   // With the arguments as they are now.
-  [[nodiscard]] Command makeLaunch(const std::shared_ptr<Context>& context,
-                                   const ze_group_count_t& groups) const;
+  [[nodiscard]] SharedCommand makeLaunch(const std::shared_ptr<Context>& context,
+                                         const ze_group_count_t& groups) const;
 
   std::atomic<ze_kernel_indirect_access_flags_t> indirectAccess = 0;
 
@@ -35,6 +35,9 @@ class Kernel : public Object {
   SingleUserMutex mutex_{kKind};
   jit::Launch next_;
   std::vector<bool> isSet_;
+  bool forcesResidency_;
+  std::shared_ptr<const std::string> title_;
+  std::shared_ptr<const std::vector<std::string>> roles_;
 };
 
 }  // namespace zesim::sim

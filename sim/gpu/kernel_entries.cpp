@@ -1,3 +1,4 @@
+#include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/list.h"
 #include "sim/driver/strings.h"
@@ -13,8 +14,12 @@ void zeKernelCreate(ze_module_handle_t module, const ze_kernel_desc_t* descripto
   auto program = lookup<Module>(module)->program();
   requirePointer(required(descriptor, "the descriptor").pKernelName, "the name");
   requirePointer(out, "the result");
+  checkChain(descriptor->pNext);
+  checkFlags("kernel", descriptor->flags, ZE_KERNEL_FLAG_FORCE_RESIDENCY | ZE_KERNEL_FLAG_EXPLICIT_RESIDENCY);
   // It may outlive its module, as SYCL's do.
-  *out = publish(std::make_shared<Kernel>(std::move(program), descriptor->pKernelName), nullptr);
+  *out = publish(std::make_shared<Kernel>(std::move(program), descriptor->pKernelName,
+                                          (descriptor->flags & ZE_KERNEL_FLAG_FORCE_RESIDENCY) != 0),
+                 nullptr);
 }
 
 void zeKernelDestroy(ze_kernel_handle_t kernel) { destroy<Kernel>(kernel); }
@@ -84,9 +89,9 @@ ze_result_t zeCommandListAppendLaunchKernel(ze_command_list_handle_t handle, ze_
                                             const ze_group_count_t* groups, ze_event_handle_t signal,
                                             uint32_t waitCount, ze_event_handle_t* waits) {
   const auto list = lookup<List>(handle);
-  const Command launch =
+  const SharedCommand launch =
       lookup<Kernel>(kernel)->makeLaunch(list->context(), required(groups, "the group count"));
-  return list->append({signal, waitCount, waits}, [&] { return std::vector<List::Recorded>{launch}; });
+  return list->append({signal, waitCount, waits}, [&] { return List::Commands{launch}; });
 }
 
 }  // namespace entry

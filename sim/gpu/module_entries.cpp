@@ -79,9 +79,10 @@ void zeModuleCreate(ze_context_handle_t context, ze_device_handle_t device,
   lookup<Device>(device);
   requirePointer(out, "the result");
   const bool isNative = required(descriptor, "the descriptor").format == ZE_MODULE_FORMAT_NATIVE;
+  checkChain(descriptor->pNext, {ZE_STRUCTURE_TYPE_MODULE_PROGRAM_EXP_DESC});
   withLog(log, isNative ? ZE_RESULT_ERROR_INVALID_NATIVE_BINARY : ZE_RESULT_ERROR_MODULE_BUILD_FAILURE, [&] {
     const auto module = std::make_shared<Module>(readSources(*descriptor));
-    *out = publish(module, context);
+    *out = publish(module, nullptr);
     return module->describeImports();
   });
 }

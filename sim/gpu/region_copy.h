@@ -4,10 +4,13 @@
 
 namespace zesim::sim {
 
-// In one of the context's allocations, or else in ordinary host memory. Refuses if that is not mapped.
-// `offset` bytes lie between the pointer, which decides the allocation, and the range.
-Range findAnyRange(const Context& context, std::string_view role, const void* pointer, size_t size,
-                   size_t offset = 0);
+// In an allocation of any context or device, or else in ordinary host memory. Refuses if that is not mapped.
+// `pointer` decides the allocation, and `span` is from the view's first byte to its last.
+Side findAnySide(const Context& context, std::string_view what, const void* pointer, const View& bytes,
+                 size_t span);
+inline Side findAnySide(const Context& context, std::string_view what, const void* pointer, size_t size) {
+  return findAnySide(context, what, pointer, bytesAt(pointer, size), size);
+}
 
 struct RegionSide {
   const void* pointer;
@@ -16,7 +19,7 @@ struct RegionSide {
   uint32_t slicePitch;
 };
 
-// Copies as Intel's driver does on a compute queue, and reports what that does not check.
-Command makeRegionCopy(const Context& context, const RegionSide& to, const RegionSide& from);
+// As Intel's driver copies on a compute queue.
+SharedCommand makeRegionCopy(const Context& context, const RegionSide& to, const RegionSide& from);
 
 }  // namespace zesim::sim

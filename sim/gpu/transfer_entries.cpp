@@ -10,12 +10,13 @@ namespace zesim::sim {
 namespace {
 
 ze_result_t appendTransfer(ze_command_list_handle_t handle, const void* destination, const void* source,
-                           const AppendEvents& events, const std::function<Command(const Context&)>& make) {
+                           const AppendEvents& events,
+                           const std::function<SharedCommand(const Context&)>& make) {
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
   requirePointer(source, "the source");
-  const Command command = make(*list->context());
-  return list->append(events, [&] { return std::vector<List::Recorded>{command}; });
+  const SharedCommand command = make(*list->context());
+  return list->append(events, [&] { return List::Commands{command}; });
 }
 
 namespace entry {
@@ -24,9 +25,9 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t list, void* d
                                           const void* source, size_t size, ze_event_handle_t signal,
                                           uint32_t waitCount, ze_event_handle_t* waits) {
   return appendTransfer(list, destination, source, {signal, waitCount, waits}, [&](const Context& context) {
-    if (size == 0) return makeBarrier();
-    return makeCopy(findAnyRange(context, "destination of a copy", destination, size),
-                    findAnyRange(context, "source of a copy", source, size));
+    if (size == 0) return makeControl(Nothing{});
+    return makeCopy(findAnySide(context, "The destination of a copy", destination, size),
+                    findAnySide(context, "The source of a copy", source, size));
   });
 }
 
@@ -50,8 +51,8 @@ ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t list, void* d
     const size_t longest = machine().personality.longestFillPattern;
     refuseUnless(std::has_single_bit(patternSize) && patternSize <= longest, ZE_RESULT_ERROR_INVALID_SIZE,
                  "The pattern has {} bytes, which is not a power of two up to {}.", patternSize, longest);
-    if (size == 0) return makeBarrier();
-    return makeFill(findAnyRange(context, "destination of a fill", destination, size),
+    if (size == 0) return makeControl(Nothing{});
+    return makeFill(findAnySide(context, "The destination of a fill", destination, size),
                     {static_cast<const std::byte*>(pattern), patternSize});
   });
 }
@@ -63,7 +64,7 @@ ze_result_t zeCommandListAppendMemoryRangesBarrier(ze_command_list_handle_t list
   const auto found = lookup<List>(list);
   requirePointer(sizes, "the sizes");
   requirePointer(ranges, "the ranges");
-  return found->append({signal, waitCount, waits}, [] { return std::vector<List::Recorded>{makeBarrier()}; });
+  return found->appendBarrier({signal, waitCount, waits});
 }
 
 // These two are hints.

@@ -20,6 +20,7 @@ struct Parameter {
 // A place in a kernel that touches memory.
 struct Access {
   bool writes;
+  bool isAtomic;
   uint32_t alignment;
   uint32_t elementBytes;
   std::string source;  // "file.cl:12", or empty
@@ -77,6 +78,9 @@ struct KernelDescription {
   uint32_t subGroupSize = 16;
   bool requiresSubGroupSize = false;
   std::array<uint32_t, 3> requiredGroupSize{};
+
+  // "argument 0 ('x')".
+  [[nodiscard]] std::string argumentTitle(size_t index) const;
 };
 
 struct CompiledModule {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "sim/core/tensor/dims.h"
 #include "sim/jit/collectives.h"
@@ -24,8 +25,10 @@ std::shared_ptr<std::byte> allocateAligned(uint64_t bytes) {
 
 uint32_t callbacks::judge(uint32_t site, uint32_t origin, uint64_t start, uint64_t address, uint64_t bytes,
                           uint32_t isInsideItsRegion) {
-  return running->allows({.origin = origin, .site = site, .start = start, .address = address, .bytes = bytes},
-                         isInsideItsRegion != 0)
+  GroupRunner& runner = *running;
+  if (runner.recordsIfPlain(site, origin, start, address, bytes)) return 1;
+  return runner.allows({.origin = origin, .site = site, .start = start, .address = address, .bytes = bytes},
+                       isInsideItsRegion != 0)
              ? 1
              : 0;
 }
@@ -35,8 +38,8 @@ void callbacks::giveUp(uint32_t loop) {
   running->giveUp({.rule = Rule::KernelNeverEnds, .source = running->kernel().loops[loop]});
 }
 
-GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Progress& progress,
-                         size_t task)
+GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Footprint* footprint,
+                         Progress& progress, size_t task)
     : launch_(launch),
       kernel_(launch.description()),
       progress_(progress),
@@ -44,6 +47,7 @@ GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocat
       hasPolls_(std::ranges::count(kernel_.collectives, Collective::Kind::Poll, &Collective::kind) > 0),
       local_(allocateAligned(launch.localBytes())),
       judge_(launch, findAllocation, {reinterpret_cast<uint64_t>(local_.get()), launch.localBytes()}),
+      marks_(footprint == nullptr ? nullptr : std::make_unique<Footprint::Marks>(*footprint)),
       items_(kernel_.collectives.empty() ? 0 : launch.itemsPerGroup()) {
   state_.groups = launch.groups;
   state_.groupSize = launch.groupSize;
@@ -51,7 +55,9 @@ GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocat
   state_.localStart = reinterpret_cast<uint64_t>(local_.get());
   state_.localBytes = launch.localBytes();
   state_.mostRounds = launch.mostRounds;
+  state_.variableMask = marks_ ? 0 : UINT64_MAX;
   state_.regions.back() = {};
+  hiddenRegions_.resize(marks_ ? launch.arguments.size() : 0);
   uint64_t localEnd = kernel_.localBytes;
   for (size_t i = 0; i < launch.arguments.size(); ++i) {
     const Argument& argument = launch.arguments[i];
@@ -64,8 +70,15 @@ GroupRunner::GroupRunner(const Launch& launch, const FindAllocation& findAllocat
     } else {
       state_.regions[i] = regionOf(argument);
       std::ranges::copy(argument.value, slot);
+      // With no span, compiled code's own check fails, and it asks the host.
+      if (marks_) hiddenRegions_[i] = std::exchange(state_.regions[i], {state_.regions[i].start});
     }
   }
+}
+
+const Violations& GroupRunner::finish() {
+  if (marks_) marks_->handIn();
+  return violations_;
 }
 
 void GroupRunner::run(uint64_t group) {
@@ -201,10 +214,32 @@ void GroupRunner::record(Violation violation) {
   if (++skippedInGroup_ == kMostInOneGroup) std::longjmp(exit_, 1);
 }
 
+inline bool GroupRunner::recordsIfPlain(uint32_t site, uint32_t origin, uint64_t start, uint64_t address,
+                                        uint64_t bytes) {
+  if (!marks_) return false;
+  const Access& access = kernel_.accesses[site];
+  if ((address & (access.alignment - 1)) != 0) return false;
+  if (origin >= kFirstVariable) {
+    const Variable& variable = kernel_.variables[origin - kFirstVariable];
+    if (variable.isConstant || !Extent{start, variable.bytes}.holds(address, bytes)) return false;
+  } else if (origin >= hiddenRegions_.size() || !isInside(hiddenRegions_[origin], address, bytes)) {
+    return false;
+  }
+  marks_->mark(std::min(origin, kFirstVariable), access, address, bytes);
+  return true;
+}
+
 bool GroupRunner::allows(Violation access, bool isInsideItsRegion) {
-  if (!judge_.condemns(access, isInsideItsRegion)) return true;
-  record(access);
-  return false;
+  if (marks_ && access.origin < hiddenRegions_.size())
+    isInsideItsRegion |= isInside(hiddenRegions_[access.origin], access.address, access.bytes);
+  if (judge_.condemns(access, isInsideItsRegion)) {
+    record(access);
+    return false;
+  }
+  if (marks_ && !Extent{state_.localStart, state_.localBytes}.holds(access.address, access.bytes))
+    marks_->mark(std::min(access.origin, kFirstVariable), kernel_.accesses[access.site], access.address,
+                 access.bytes);
+  return true;
 }
 
 // All of a kernel's frames have one size.

@@ -19,13 +19,18 @@ void* allocateFrame(uint64_t bytes);
 // Runs work-groups of one launch on one thread, one after another.
 class GroupRunner {
  public:
-  GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Progress& progress, size_t task);
+  GroupRunner(const Launch& launch, const FindAllocation& findAllocation, Footprint* footprint,
+              Progress& progress, size_t task);
 
   void run(uint64_t group);
   [[nodiscard]] bool goesOn() const { return !hasGivenUp_ && progress_.isWanted(task_); }
   [[nodiscard]] const KernelDescription& kernel() const { return kernel_; }
-  [[nodiscard]] const Violations& violations() const { return violations_; }
+  // After the last group.
+  const Violations& finish();
 
+  // While bytes are recorded, every access to global memory comes to the host. This takes those that compiled
+  // code would have let through.
+  bool recordsIfPlain(uint32_t site, uint32_t origin, uint64_t start, uint64_t address, uint64_t bytes);
   bool allows(Violation access, bool isInsideItsRegion);
   void* allocateFrame(uint64_t bytes);
   [[noreturn]] void trap();
@@ -53,6 +58,8 @@ class GroupRunner {
   std::shared_ptr<std::byte> local_;
   Judge judge_;
   Violations violations_;
+  std::unique_ptr<Footprint::Marks> marks_;  // null unless bytes are recorded
+  std::vector<Region> hiddenRegions_;        // the arguments' own, meanwhile
   std::vector<ItemState> items_;
   std::shared_ptr<std::byte> frames_;
   uint64_t skippedInGroup_ = 0;

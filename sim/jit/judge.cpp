@@ -3,14 +3,6 @@
 #include <algorithm>
 
 namespace zesim::sim::jit {
-namespace {
-
-bool isInside(const Region& region, uint64_t address, uint64_t bytes) {
-  return Extent{region.start, region.span}.holds(address, bytes) &&
-         (region.pitch == 0 || (address - region.start) % region.pitch + bytes <= region.row);
-}
-
-}  // namespace
 
 Region regionOf(const Argument& argument) {
   const auto& [start, bytes] = argument.allocation;
@@ -24,12 +16,16 @@ Region regionOf(const Argument& argument) {
   return {argument.address(), span, view.pitch, view.rowBytes, UINT64_MAX / view.pitch};
 }
 
-bool Judge::isInAllocation(const Violation& access, Extent& allocation) {
+bool Judge::isInAllocation(Violation& access, Extent& allocation) {
   const auto holds = [&](const Extent& extent) { return extent.holds(access.address, access.bytes); };
-  const auto* recent = std::ranges::find_if(recent_, holds);
-  allocation = recent != recent_.end()
-                   ? *recent
-                   : recent_[nextRecent_++ % recent_.size()] = findAllocation_(access.address);
+  if (const auto* recent = std::ranges::find_if(recent_, holds); recent != recent_.end()) {
+    allocation = *recent;
+    return true;
+  }
+  const Found found = findAllocation_(access.address, access.origin == kLostOrigin);
+  allocation = recent_[nextRecent_++ % recent_.size()] = found.allocation;
+  access.freedBytes = found.freedBytes;
+  if (found.freedBytes > 0) access.rule = Rule::UseAfterFree;
   return holds(allocation);
 }
 

@@ -7,6 +7,11 @@ namespace zesim::sim::jit {
 // What compiled code checks an argument's accesses against, without calling the host.
 Region regionOf(const Argument& argument);
 
+inline bool isInside(const Region& region, uint64_t address, uint64_t bytes) {
+  return Extent{region.start, region.span}.holds(address, bytes) &&
+         (region.pitch == 0 || (address - region.start) % region.pitch + bytes <= region.row);
+}
+
 // Looks again at an access that failed those checks, or whose origin is lost.
 class Judge {
  public:
@@ -21,7 +26,7 @@ class Judge {
   // Whether it is an argument that points into no allocation, as one for an array counted from 1 may.
   [[nodiscard]] bool isStray(uint32_t origin) const;
   bool condemnsLost(Violation& access);
-  bool isInAllocation(const Violation& access, Extent& allocation);
+  bool isInAllocation(Violation& access, Extent& allocation);
 
   const Launch& launch_;
   const FindAllocation& findAllocation_;

@@ -23,7 +23,7 @@ uint64_t Launch::localBytes() const {
   return bytes;
 }
 
-void Launch::run(const FindAllocation& findAllocation) const {
+void Launch::run(const FindAllocation& findAllocation, Footprint* footprint) const {
   // Enough to balance the threads, and few enough to make light of setting each up.
   constexpr uint64_t kMostTasks = 64;
   constexpr uint64_t kItemsPerTask = 256;
@@ -37,10 +37,10 @@ void Launch::run(const FindAllocation& findAllocation) const {
     const size_t task = progress.start();
     const auto finish = [task](Progress* of) { of->finish(task); };
     const std::unique_ptr<Progress, decltype(finish)> finisher(&progress, finish);
-    const auto runner = std::make_unique<GroupRunner>(*this, findAllocation, progress, task);
+    const auto runner = std::make_unique<GroupRunner>(*this, findAllocation, footprint, progress, task);
     for (uint64_t group = boundary(task); group < boundary(task + 1) && runner->goesOn(); ++group)
       runner->run(group);
-    found[task] = runner->violations();
+    found[task] = runner->finish();
   };
   // The caller's stack may be small.
   constexpr uint32_t kSafeOnAnyStack = 4096;

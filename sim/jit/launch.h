@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "sim/core/settings/row_view.h"
+#include "sim/jit/footprint.h"
 #include "sim/jit/program.h"
 
 namespace zesim::sim::jit {
@@ -18,8 +19,14 @@ struct Argument {
   [[nodiscard]] uint64_t address() const;
 };
 
-// For pointers whose origin is lost. Empty if no allocation holds the address.
-using FindAllocation = std::function<Extent(uint64_t address)>;
+// What lies at an address.
+struct Found {
+  Extent allocation;        // empty if there is none that the kernel may use
+  uint64_t freedBytes = 0;  // the size of the one that was there
+};
+// For a pointer whose origin is lost, which `isIndirect`, or that came from an argument outside every
+// allocation.
+using FindAllocation = std::function<Found(uint64_t address, bool isIndirect)>;
 
 struct Launch {
   std::shared_ptr<const Program> program;
@@ -35,8 +42,8 @@ struct Launch {
   [[nodiscard]] uint64_t localBytes() const;
   [[nodiscard]] uint64_t itemsPerGroup() const { return groupSize[0] * groupSize[1] * groupSize[2]; }
 
-  // Runs the groups on several threads, and reports what they did wrong.
-  void run(const FindAllocation& findAllocation) const;
+  // Runs the groups on several threads, and reports what they did wrong. With a footprint, that is slower.
+  void run(const FindAllocation& findAllocation, Footprint* footprint) const;
 };
 
 // The index along each axis, of which the first changes fastest.

@@ -39,8 +39,9 @@ struct GroupState {
   Triple globalOffset;
   uint64_t localStart;
   uint64_t localBytes;
-  uint64_t mostRounds;  // of all the loops of one work-item
-  uint64_t item;        // the one that is running, counted within the group
+  uint64_t mostRounds;    // of all the loops of one work-item
+  uint64_t variableMask;  // of the spans of writable program-scope variables. 0 sends each access to the host
+  uint64_t item;          // the one that is running, counted within the group
   // The last is for every origin that is no argument, and has no pitch.
   std::array<Region, kMostArguments + 1> regions;
   alignas(kWidestAlignment) std::array<std::byte, kMostArgumentBytes> arguments;

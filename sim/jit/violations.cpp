@@ -53,6 +53,12 @@ class Explanation {
                  : fmt::format("to the {}, which is constant",
                                kernel_.variables[violation_.origin - kFirstVariable].title);
     }
+    if (violation_.rule == Rule::UseAfterFree) {
+      return fmt::format("through {}, in a {}-byte allocation that has been freed",
+                         violation_.origin == kLostOrigin ? "a pointer from other memory"
+                                                          : kernel_.argumentTitle(violation_.origin),
+                         violation_.freedBytes);
+    }
     const std::string misaligned = violation_.rule == Rule::KernelMisaligned
                                        ? fmt::format("which is not aligned to {} bytes", access.alignment)
                                        : "";
@@ -68,8 +74,7 @@ class Explanation {
     }
     const Parameter& parameter = kernel_.parameters[violation_.origin];
     const Argument& argument = launch_.arguments[violation_.origin];
-    const std::string name = fmt::format("argument {}{}", violation_.origin,
-                                         parameter.name.empty() ? "" : " ('" + parameter.name + "')");
+    const std::string name = kernel_.argumentTitle(violation_.origin);
     if (parameter.kind == Parameter::Kind::Local) {
       return fmt::format("at byte {} of {}, {}", offset, name,
                          misaligned.empty() ? fmt::format("which has {} of local memory",

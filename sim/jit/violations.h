@@ -16,6 +16,7 @@ struct Violation {
   uint64_t start = 0;
   uint64_t address = 0;
   uint64_t bytes = 0;
+  uint64_t freedBytes = 0;  // the size of the allocation, if that has been freed
   // Of a barrier.
   uint64_t arrived = 0;
   uint64_t expected = 0;

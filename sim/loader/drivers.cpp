@@ -5,6 +5,7 @@
 #include <cstdio>
 #include <filesystem>
 
+#include "sim/core/system/environment.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::loader {
@@ -56,10 +57,8 @@ ze_result_t gather(uint32_t* count, ze_driver_handle_t* handles, Ask ask) {
 std::span<Driver> drivers() {
   static std::array<Driver, 2> all;
   static const size_t opened = [] {
-    const char* variable = std::getenv("ZE_ENABLE_ALT_DRIVERS");
-    const auto isNamed = [&](const char* name) {
-      return variable != nullptr && std::string_view(variable).find(name) != std::string_view::npos;
-    };
+    const std::string named = sim::variable("ZE_ENABLE_ALT_DRIVERS");
+    const auto isNamed = [&](const char* name) { return named.find(name) != std::string::npos; };
     size_t count = 0;
     if ((isNamed(abi::kNpuDriver) || !isNamed(abi::kGpuDriver)) && open(all[count], abi::kNpuDriver)) ++count;
     if (isNamed(abi::kGpuDriver) && open(all[count], abi::kGpuDriver)) all[count++].isGpu = true;

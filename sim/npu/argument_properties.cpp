@@ -32,7 +32,7 @@ constexpr auto kTypes = std::to_array<std::pair<Precision, MetadataType>>({
     {Precision::Fp64, MetadataType::F64},
 });
 
-// Rule A4.
+// It follows the rank (rule A4).
 abi::Layout layoutOf(size_t rank) {
   using enum abi::Layout;
   constexpr std::array kByRank = {C, C, Nc, Chw, Nchw, Ncdhw};
@@ -55,7 +55,7 @@ bool isArgumentPropertiesType(uint32_t stype) {
          stype == abi::ze_graph_argument_properties_3_t::kType;
 }
 
-// Rules A3 to A5.
+// Dimensions come outermost first, padded with 1 (rules A3 to A5).
 template <typename Properties>
 void fillProperties(Properties& out, const Argument& argument) {
   const auto& [type, shape] = argument.type;
@@ -85,8 +85,9 @@ void describeArgument(abi::ze_graph_handle_t handle, uint32_t index, Properties*
   void* chain = std::exchange(out->pNext, nullptr);
   if (!profile().has(Feature::ArgumentPropertyChains)) return;
   if (stype != Properties::kType && isArgumentPropertiesType(stype)) {
-    warnOfUnfilledProperty(chain, fmt::format("The outer stype is {:#x}, and must be {:#x} for this version.",
-                                              stype, Properties::kType));
+    checkUnfollowedChain(currentCall, chain,
+                         fmt::format("The outer stype is {:#x}, and must be {:#x} for this version.", stype,
+                                     Properties::kType));
   }
   // Rule R4: for output number n, the first release with strides answers for argument n.
   const auto& all = graph->compiled()->arguments();
@@ -118,12 +119,12 @@ void pfnGetArgumentProperties3(abi::ze_graph_handle_t graph, uint32_t index,
   describeArgument(graph, index, out);
 }
 
-// Rule A10.
+// The model's own type, shape and names (rule A10).
 void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index,
                                  abi::ze_graph_argument_metadata_t* out) {
   const auto graph = lookup<Graph>(handle);
   validate(required(out, "the metadata"));
-  warnOfUnfilledProperty(out->pNext, kAskTheArgument);
+  checkUnfollowedChain(currentCall, out->pNext, kAskTheArgument);
   const Argument& argument = argumentAt(*graph->compiled(), index);
   *out = {out->stype, out->pNext};
   out->type = sideOf(argument);

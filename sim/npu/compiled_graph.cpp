@@ -1,6 +1,7 @@
 #include "sim/npu/compiled_graph.h"
 
 #include "sim/core/findings/findings.h"
+#include "sim/driver/context.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/plan/planner.h"
 #include "sim/graph/plan/tiling/refusal.h"
@@ -16,13 +17,25 @@ Plan planOf(const NativeBinary& binary, const CompileOptions& options) {
   return plan;
 }
 
+std::shared_ptr<const GraphSignature> signatureOf(const std::vector<Argument>& arguments) {
+  std::vector<GraphSignature::Argument> described;
+  for (const Argument& each : arguments) {
+    const TensorType stored = each.type.stored();
+    described.push_back({each.isInput, each.acceptsStrides, nameInMessages(each), each.type.element,
+                         each.type.shape, stored.element, stored.shape});
+  }
+  return std::make_shared<GraphSignature>(std::move(described));
+}
+
 }  // namespace
 
 CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
     : binary_(std::move(binary)),
       program_(planOf(binary_, options)),
       profiles_(options.profiling),
-      reservation_(binary_.bytes().size() + program_.workspaceBytes(), ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY) {
+      reservation_(reserveMemory(binary_.bytes().size() + program_.workspaceBytes(),
+                                 ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY)),
+      signature_(signatureOf(arguments())) {
   count(Stat::DelegatedLayers, program_.plan().delegatedLayers);
   for (const Argument& argument : arguments()) {
     if (!argument.dropsInitializer) continue;
@@ -32,14 +45,6 @@ CompiledGraph::CompiledGraph(NativeBinary binary, const CompileOptions& options)
            "is reset to zeros. Set it before the first inference.",
            toString(argument));
   }
-}
-
-void CompiledGraph::audit() const {
-  const auto enabled = std::ranges::find(arguments(), true, &Argument::acceptsStrides);
-  if (enabled == arguments().end() || !ranDense_ || ranStrided_) return;
-  report(Rule::StridesNeverBound,
-         "{} is named in NPU_ENABLE_STRIDES_FOR, but its graph only ever ran on dense arguments.",
-         toString(*enabled));
 }
 
 std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std::string_view buildFlags,
@@ -55,9 +60,9 @@ std::shared_ptr<const CompiledGraph> CompiledGraph::compile(Bytes container, std
       options);
 }
 
-// Rule G2.
+// A binary must be for this platform, and from no newer driver (rule G2).
 std::shared_ptr<const CompiledGraph> CompiledGraph::load(Bytes bytes, const Settings& settings) {
-  // Rule R5.
+  // Driver 1.30.0 answers a wrong magic as it does a truncated binary (rule R5).
   NativeBinary binary = NativeBinary::read(
       bytes, settings.profile.has(Feature::FirstStrides) ? Problem::TruncatedBinary : Problem::BadBinary);
   const NativeBinary::Contents made = binary.contents();

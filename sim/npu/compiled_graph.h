@@ -1,9 +1,7 @@
 #pragma once
 
-#include <atomic>
-
+#include "sim/commands/graph_signature.h"
 #include "sim/core/settings/settings.h"
-#include "sim/driver/budget.h"
 #include "sim/graph/exec/program.h"
 #include "sim/npu/native_binary.h"
 
@@ -22,18 +20,14 @@ class CompiledGraph {
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const std::vector<Argument>& arguments() const { return program_.plan().arguments; }
   [[nodiscard]] bool profiles() const { return profiles_; }
-
-  void noteRun(bool strided) const { (strided ? ranStrided_ : ranDense_) = true; }
-  // Warns if strides were enabled, and every run did without.
-  void audit() const;
+  [[nodiscard]] const std::shared_ptr<const GraphSignature>& signature() const { return signature_; }
 
  private:
   NativeBinary binary_;  // holds the weights that the program points into
   Program program_;
   bool profiles_;
-  Reservation reservation_;
-  mutable std::atomic<bool> ranDense_ = false;
-  mutable std::atomic<bool> ranStrided_ = false;
+  std::shared_ptr<const void> reservation_;
+  std::shared_ptr<const GraphSignature> signature_;
 };
 
 }  // namespace zesim::sim

@@ -15,7 +15,8 @@ void zeDriverGetIpcProperties(ze_driver_handle_t driver, ze_driver_ipc_propertie
   required(properties, "the properties").flags = ZE_IPC_PROPERTY_FLAG_MEMORY;
 }
 
-// Rules D7 and D8.
+// The stype picks the timer's unit, and an unknown chained struct is refused after the rest is filled (rules
+// D8 and D7).
 void zeDeviceGetProperties(ze_device_handle_t handle, ze_device_properties_t* properties) {
   lookup<Device>(handle);
   const DeviceProfile& device = *profile().device;

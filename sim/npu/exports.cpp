@@ -1,5 +1,6 @@
 #include "sim/npu/entries.h"
 #include "sim/npu/extensions.h"
+#include "sim/npu/graph_simulator.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {
@@ -11,7 +12,8 @@ uint32_t driverVersion(const Version& release) {
   return 1'767'225'600U + release.minor * 100U + release.patch;
 }
 
-// Rule D14. The entry points that are neither bound nor listed here are null in Intel's driver too.
+// Intel's driver answers these with UNSUPPORTED_FEATURE (rule D14). The entry points that are neither bound
+// nor listed here are null in Intel's driver too.
 void stubOut(EntryTable& table) {
   ZESIM_STUB(table, zeDeviceGetModuleProperties);
   ZESIM_STUB(table, zeDeviceGetCacheProperties);
@@ -70,6 +72,8 @@ const uint64_t kHandleTag = abi::kNpuHandleTag;
 Personality makePersonality(const Settings& settings) {
   const Profile& npu = settings.profile;
   return {.isPresent = settings.hasNpu,
+          .kind = "NPU",
+          .backend = makeGraphSimulator(),
           .description = toString(npu),
           .initFlag = abi::kInitNpu,
           .api = npu.release->api,

@@ -10,7 +10,7 @@ namespace zesim::sim {
 namespace {
 namespace entry {
 
-// Rule Q9. Priorities change nothing in a simulation.
+// The type is 0 or 1 (rule Q9). Priorities change nothing in a simulation.
 void pfnSetWorkloadType(ze_command_queue_handle_t queue, abi::WorkloadType type) {
   lookupWrapped<Queue>(queue);
   refuseUnless(type <= abi::WorkloadType::Background, ZE_RESULT_ERROR_INVALID_ENUMERATION,
@@ -58,7 +58,7 @@ struct Tables {
 }  // namespace
 
 std::vector<Extension> listExtensions(const Profile& profile) {
-  // Rule R1.
+  // Old releases list each version of the graph extension under a name of its own (rule R1).
   const bool plainName = profile.has(Feature::PlainGraphExtensionName);
   const Version newest = profile.release->graphExtension;
   std::vector<Extension> extensions = {

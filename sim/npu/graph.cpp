@@ -1,14 +1,19 @@
 #include "sim/npu/graph.h"
 
+#include "sim/checks/coverage.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 
 namespace zesim::sim {
 
-const Argument& argumentAt(const CompiledGraph& graph, uint32_t index) {
-  refuseUnless(index < graph.arguments().size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
+void checkArgumentIndex(const GraphSignature& graph, uint32_t index) {
+  refuseUnless(index < graph.arguments.size(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "There is no argument {}: the graph has {}, inputs first and then outputs.", index,
-               graph.arguments().size());
+               graph.arguments.size());
+}
+
+const Argument& argumentAt(const CompiledGraph& graph, uint32_t index) {
+  checkArgumentIndex(*graph.signature(), index);
   return graph.arguments()[index];
 }
 
@@ -19,10 +24,13 @@ Graph::Graph(std::shared_ptr<const CompiledGraph> compiled, Bytes binary, uint32
       bindings_(compiled_->arguments().size()),
       sinceAppend_(bindings_.size()) {}
 
+void Graph::retire() { checkStridesWereBound(*signature()); }
+
 void Graph::set(uint32_t index, const void* value,
-                const std::function<void(Binding&, const Argument&)>& apply) {
+                const std::function<void(Binding&, const GraphSignature::Argument&)>& apply) {
   requirePointer(value, "the value");
-  const Argument& argument = argumentAt(*compiled_, index);
+  checkArgumentIndex(*signature(), index);
+  const GraphSignature::Argument& argument = signature()->arguments[index];
   const auto lock = mutex_.toChange();
   Binding& binding = bindings_[index];
   SinceAppend& history = sinceAppend_[index];
@@ -34,30 +42,25 @@ void Graph::set(uint32_t index, const void* value,
   binding.dropStrides();
   apply(binding, argument);
   history.hasStrides = binding.strides.has_value();
-  if (!unused || binding.strides) return;
-  report(Rule::StridesDropped,
-         "{} dropped the strides [{}] of {}, which no append had used. Pass the address and the strides in "
-         "one chain to pfnSetArgumentValue2.",
-         currentCall,
-         fmt::join(std::span(*unused).first(std::min(argument.type.rank(), unused->size())), ", "),
-         toString(argument));
+  if (unused && !binding.strides) reportStridesDropped(currentCall, argument, *unused);
 }
 
-// Rule V1.
+// The value is the address itself, and never a struct (rule V1).
 void Graph::setAddress(uint32_t index, const void* address) {
-  set(index, address, [&](Binding& binding, const Argument&) { binding.address = address; });
+  set(index, address, [&](Binding& binding, const GraphSignature::Argument&) { binding.address = address; });
 }
 
-// Rules V2, V5, S3 and R4. Each struct takes effect as it is met, as in Intel's driver (rule V6).
+// Tensor and strides structs come in any order, or alone, and each takes effect as it is met (rules V2, V5
+// and V6). Only driver 1.30.0 takes strides for an argument that was not compiled for them (rules S3 and R4).
 void Graph::setChain(uint32_t index, const void* chain) {
-  set(index, chain, [&](Binding& binding, const Argument& argument) {
+  set(index, chain, [&](Binding& binding, const GraphSignature::Argument& argument) {
     walkChain(chain, [&](Link link) {
       if (const auto* tensor = link.as<abi::ze_graph_argument_value_tensor_t>()) {
         binding.address = tensor->pTensor;
       } else if (const auto* strides = link.as<abi::ze_graph_argument_value_strides_t>()) {
         refuseUnless(
             argument.acceptsStrides || profile().has(Feature::FirstStrides), ZE_RESULT_ERROR_INVALID_ARGUMENT,
-            "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.", toString(argument));
+            "{} takes no strides. Name it in NPU_ENABLE_STRIDES_FOR when compiling.", argument.title);
         binding = {binding.address, std::to_array(strides->userStrides)};
       } else {
         link.refuseAsUnknown();
@@ -69,11 +72,8 @@ void Graph::setChain(uint32_t index, const void* chain) {
 std::vector<Binding> Graph::takeBindings() {
   const auto lock = mutex_.toRead();
   for (uint32_t i = 0; i < sinceAppend_.size(); ++i) {
-    if (std::exchange(sinceAppend_[i], {}).displaced != std::this_thread::get_id()) continue;
-    report(Rule::UnlockedUse,
-           "{} records another thread's value for {}, which replaced this thread's. Arguments belong to the "
-           "graph: hold one lock from the first set call to the append.",
-           currentCall, toString(argumentAt(*compiled_, i)));
+    if (std::exchange(sinceAppend_[i], {}).displaced == std::this_thread::get_id())
+      reportOtherThreadsArgument(currentCall, signature()->arguments[i]);
   }
   return bindings_;
 }

@@ -17,6 +17,9 @@ class Graph : public Object {
   Graph(std::shared_ptr<const CompiledGraph> compiled, Bytes binary, uint32_t flags);
 
   [[nodiscard]] const std::shared_ptr<const CompiledGraph>& compiled() const { return compiled_; }
+  [[nodiscard]] const std::shared_ptr<const GraphSignature>& signature() const {
+    return compiled_->signature();
+  }
   [[nodiscard]] Bytes binary() const { return binary_; }
   [[nodiscard]] uint32_t flags() const { return flags_; }
 
@@ -25,7 +28,8 @@ class Graph : public Object {
   void setChain(uint32_t index, const void* chain);
   // For an append.
   [[nodiscard]] std::vector<Binding> takeBindings();
-  void audit() override { compiled_->audit(); }
+  void retire() override;
+  void endWithProcess() override { retire(); }
 
  private:
   // What has happened to an argument since the last append.
@@ -35,7 +39,8 @@ class Graph : public Object {
     bool hasStrides = false;
   };
 
-  void set(uint32_t index, const void* value, const std::function<void(Binding&, const Argument&)>& apply);
+  void set(uint32_t index, const void* value,
+           const std::function<void(Binding&, const GraphSignature::Argument&)>& apply);
 
   std::shared_ptr<const CompiledGraph> compiled_;
   Bytes binary_;
@@ -45,7 +50,8 @@ class Graph : public Object {
   std::vector<SinceAppend> sinceAppend_;
 };
 
-// Rule A2.
+// An index beyond the arguments gives INVALID_ARGUMENT (rule A2).
+void checkArgumentIndex(const GraphSignature& graph, uint32_t index);
 const Argument& argumentAt(const CompiledGraph& graph, uint32_t index);
 
 }  // namespace zesim::sim

@@ -2,15 +2,11 @@
 
 #include <atomic>
 
+#include "sim/core/system/environment.h"
 #include "sim/core/text/text.h"
 
 namespace zesim::sim {
 namespace {
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
 
 std::atomic<size_t>& currentLimit() {
   static std::atomic<size_t> bytes =

@@ -1,32 +1,28 @@
 #pragma once
 
-#include "sim/driver/command.h"
+#include "sim/driver/list.h"
 #include "sim/npu/graph.h"
-#include "sim/npu/profiling.h"
 
 namespace zesim::sim {
 
 // A recorded execution of a graph, with its own copy of the bindings (rules V7 and T4).
 class GraphCommand final : public MutableCommand {
  public:
-  // `query` may be null.
-  GraphCommand(Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<ProfilingQuery> query);
+  GraphCommand(Graph& graph, std::shared_ptr<Context> context, std::shared_ptr<const GraphPayload> payload);
 
-  [[nodiscard]] const CompiledGraph& graph() const { return *graph_; }
+  [[nodiscard]] const GraphSignature& signature() const { return *signature_; }
   // Takes effect, and is checked, at the next submission (rules U6 and U9).
   void update(uint32_t index, const Binding& binding);
-  std::shared_ptr<const Work> freeze() override;
+  SharedCommand freeze() override;
 
  private:
-  [[nodiscard]] std::shared_ptr<const Work> bind(ze_result_t refusal) const;
-
-  std::shared_ptr<const CompiledGraph> graph_;
+  std::shared_ptr<const GraphSignature> signature_;
+  std::shared_ptr<const GraphPayload> payload_;
   std::shared_ptr<Context> context_;
-  std::shared_ptr<ProfilingQuery> query_;
   std::mutex mutex_;
   std::vector<Binding> bindings_;
   bool updated_ = false;
-  std::shared_ptr<const Work> work_;
+  SharedCommand command_;
 };
 
 }  // namespace zesim::sim

@@ -8,10 +8,10 @@
 #include "sim/driver/faults.h"
 #include "sim/driver/list.h"
 #include "sim/driver/strings.h"
-#include "sim/driver/transfers.h"
 #include "sim/npu/entries.h"
 #include "sim/npu/graph_cache.h"
 #include "sim/npu/graph_command.h"
+#include "sim/npu/graph_simulator.h"
 #include "sim/npu/validation.h"
 
 namespace zesim::sim {
@@ -33,7 +33,8 @@ std::string& latestLog() {
   return *static_cast<std::string*>(pthread_getspecific(key));
 }
 
-// Rules C2 and C3.
+// Through the cache, whose key holds the machine, the flags and the input. The log says if it was found
+// (rules C2 and C3).
 std::shared_ptr<Graph> compile(const abi::ze_graph_desc_2_t& descriptor, Bytes input, std::string& log) {
   const Settings& settings = machine().settings;
   std::string flags = descriptor.pBuildFlags == nullptr ? "" : descriptor.pBuildFlags;
@@ -61,7 +62,7 @@ std::shared_ptr<Graph> compile(const abi::ze_graph_desc_2_t& descriptor, Bytes i
                                  found ? abi::kLoadedFromCache : abi::kCompiled);
 }
 
-// Rules G1, G6, G8 and G9.
+// Unknown flags are ignored, and the graph's own flags say how it came to be (rules G1, G6, G8 and G9).
 std::shared_ptr<Graph> build(const abi::ze_graph_desc_2_t& descriptor, std::string& log) {
   if (faultInFlight != ZE_RESULT_SUCCESS)
     throw Refusal(faultInFlight, Rule::FaultInjected, "This failure was injected with --fault.");
@@ -82,7 +83,7 @@ template <typename Properties>
 void describeGraph(ze_graph_handle_t handle, Properties* out) {
   const auto graph = lookup<Graph>(handle);
   validate(required(out, "the properties"));
-  warnOfUnfilledProperty(out->pNext, kAskTheArgument);
+  checkUnfollowedChain(currentCall, out->pNext, kAskTheArgument);
   out->numGraphArgs = graph->compiled()->arguments().size();
   if constexpr (requires { out->initStageRequired; }) out->initStageRequired = abi::kStageInitialize;
   if constexpr (requires { out->flags; }) out->flags = graph->flags();
@@ -131,7 +132,8 @@ void pfnCreate(ze_context_handle_t context, ze_device_handle_t device, const abi
 
 void pfnDestroy(ze_graph_handle_t graph) { destroy<Graph>(graph); }
 
-// Rule G12.
+// A null graph asks for the log of this thread's latest creation. With a graph, nothing is written (rule
+// G12).
 void pfnBuildLogGetString(ze_graph_handle_t graph, uint32_t* size, char* text) {
   if (graph == nullptr) writeText(latestLog(), size, text);
 }
@@ -178,7 +180,7 @@ ze_result_t pfnAppendGraphInitialize(ze_command_list_handle_t list, ze_graph_han
   return lookupWrapped<List>(list)->append({signal, waitCount, waits, true}, [&] {
     refuseUnless(graph != nullptr, ZE_RESULT_ERROR_UNINITIALIZED, "The graph handle is null.");
     lookup<Graph>(graph);
-    return std::vector<List::Recorded>{makeBarrier()};
+    return List::Commands{makeControl(Nothing{})};
   });
 }
 
@@ -188,9 +190,10 @@ ze_result_t pfnAppendGraphExecute(ze_command_list_handle_t listHandle, ze_graph_
   const auto list = lookupWrapped<List>(listHandle);
   return list->append({signal, waitCount, waits, true}, [&] {
     const auto graph = lookup<Graph>(graphHandle);
-    // Rule P5.
+    // Only a profiling graph needs a query (rule P5).
     const auto query = graph->compiled()->profiles() ? lookup<ProfilingQuery>(queryHandle) : nullptr;
-    return std::vector<List::Recorded>{std::make_shared<GraphCommand>(*graph, list->context(), query)};
+    return List::Commands{std::make_shared<GraphCommand>(
+        *graph, list->context(), std::make_shared<GraphPayload>(GraphPayload{graph->compiled(), query}))};
   });
 }
 

@@ -10,14 +10,15 @@
 namespace zesim::sim {
 namespace {
 
-// Rule M10.
-void import(Context& context, const abi::ze_external_memmap_sysmem_ext_desc_t& memory, void** out) {
+// The call's own size and alignment are ignored (rule M10).
+void import(Context& context, const abi::ze_external_memmap_sysmem_ext_desc_t& memory, bool isReadOnly,
+            void** out) {
   requirePointer(out, "the result");
   requirePointer(memory.pSystemMemory, "the memory to import");
   refuseUnless(memory.size > 0, ZE_RESULT_ERROR_UNSUPPORTED_SIZE, "The size to import is 0.");
   refuseUnless(profile().importsMemory(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
                "{} cannot import system memory.", toString(profile()));
-  context.import(memory.pSystemMemory, memory.size);
+  context.import(memory.pSystemMemory, memory.size, isReadOnly);
   *out = memory.pSystemMemory;
 }
 
@@ -29,11 +30,14 @@ void zeMemAllocHost(ze_context_handle_t handle, const ze_host_mem_alloc_desc_t* 
   const void* chain = required(descriptor, "the descriptor").pNext;
   // A release that does not know the struct makes a plain allocation.
   const auto* memory = Link(chain).as<abi::ze_external_memmap_sysmem_ext_desc_t>();
-  if (memory != nullptr && profile().has(Feature::MemoryImport)) return import(*context, *memory, out);
+  // The write-combined flag makes an import read-only (rule M12).
+  if (memory != nullptr && profile().has(Feature::MemoryImport))
+    return import(*context, *memory, (descriptor->flags & ZE_HOST_MEM_ALLOC_FLAG_BIAS_WRITE_COMBINED) != 0,
+                  out);
   allocateMemory(*context, chain, size, alignment, ZE_MEMORY_TYPE_HOST, out);
 }
 
-// Rule M6. Asking about unknown memory is how programs probe, so it is no finding.
+// Unknown memory gives NOT_AVAILABLE (rule M6). Asking about it is how programs probe, so it is no finding.
 ze_result_t zeMemGetAllocProperties(ze_context_handle_t context, const void* address,
                                     ze_memory_allocation_properties_t* properties,
                                     ze_device_handle_t* /*never written*/) {

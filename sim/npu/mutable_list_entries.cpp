@@ -13,22 +13,23 @@ struct Update {
   Binding binding;
 };
 
-// Rule U4. Without a strides struct after it, the argument goes back to dense (rule U5).
+// The id must be a graph execution's (rule U4). Without a strides struct after it, the argument goes back to
+// dense (rule U5).
 Update readUpdate(const List& list, const abi::ze_mutable_graph_argument_exp_desc_t& argument) {
   const auto command = std::dynamic_pointer_cast<GraphCommand>(list.findMutable(argument.commandId));
   refuseUnless(command != nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "Command {} of the list does not execute a graph.", argument.commandId);
-  argumentAt(command->graph(), argument.argIndex);
+  checkArgumentIndex(command->signature(), argument.argIndex);
   return {command, argument.argIndex, {argument.pArgValue}};
 }
 
-// Rule U3.
+// A chain of argument structs, each with at most one strides struct after it (rule U3).
 std::vector<Update> readUpdates(const List& list, const void* chain) {
   using ArgumentStruct = abi::ze_mutable_graph_argument_exp_desc_t;
   std::vector<Update> updates;
   walkChain(chain, [&](Link link) {
     if (const auto* argument = link.as<ArgumentStruct>();
-        argument != nullptr && profile().has(Feature::MutableLists11)) {
+        argument != nullptr && profile().has(Feature::CoreMutationStruct)) {
       updates.push_back(readUpdate(list, *argument));
     } else if (const auto* older = link.as<ArgumentStruct>(abi::kMutableGraphArgumentTypeDeprecated)) {
       updates.push_back(readUpdate(list, *older));
@@ -47,7 +48,7 @@ std::vector<Update> readUpdates(const List& list, const void* chain) {
 
 namespace entry {
 
-// Rule U2.
+// The flags must be exactly one of the two for graph arguments (rule U2).
 void zeCommandListGetNextCommandIdExp(ze_command_list_handle_t handle,
                                       const abi::ze_mutable_command_id_exp_desc_t* descriptor,
                                       uint64_t* out) {

@@ -46,7 +46,7 @@ void writeRecords(const std::vector<LayerTime>& times, uint32_t* size, uint8_t* 
 
 namespace entry {
 
-// Rule P2.
+// It needs a graph that profiles, and a count (rule P2).
 void pfnProfilingPoolCreate(abi::ze_graph_handle_t handle, uint32_t count, ProfilingPool::Handle* out) {
   const auto graph = lookup<Graph>(handle)->compiled();
   refuseUnless(graph->profiles(), ZE_RESULT_ERROR_NOT_AVAILABLE, "The graph was compiled without profiling.");
@@ -57,11 +57,11 @@ void pfnProfilingPoolCreate(abi::ze_graph_handle_t handle, uint32_t count, Profi
   *out = publish(std::make_shared<ProfilingPool>(count, std::move(layers)), handle);
 }
 
-// Rule P4.
+// It cannot go before its queries (rule P4).
 void pfnProfilingPoolDestroy(ProfilingPool::Handle pool) {
   refuseUnless(!lookup<ProfilingPool>(pool)->slots.anyTaken(), ZE_RESULT_ERROR_HANDLE_OBJECT_IN_USE,
                "A query of the pool is still alive.");
-  removeHandle(pool);
+  destroy<ProfilingPool>(pool);
 }
 
 void pfnProfilingQueryCreate(ProfilingPool::Handle handle, uint32_t index, ProfilingQuery::Handle* out) {
@@ -72,7 +72,8 @@ void pfnProfilingQueryCreate(ProfilingPool::Handle handle, uint32_t index, Profi
 
 void pfnProfilingQueryDestroy(ProfilingQuery::Handle query) { destroy<ProfilingQuery>(query); }
 
-// Rule P6. The raw data is the layer records, since zesim has no format of its own to decode.
+// By layer, by task or raw (rule P6). The raw data is the layer records, since zesim has no format of its own
+// to decode.
 void pfnProfilingQueryGetData(ProfilingQuery::Handle query, abi::ProfilingType type, uint32_t* size,
                               uint8_t* out) {
   const std::vector<LayerTime> times = lookup<ProfilingQuery>(query)->times();

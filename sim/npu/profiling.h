@@ -30,7 +30,7 @@ class ProfilingQuery : public Object {
   static constexpr std::string_view kKind = "profiling query";
 
   ProfilingQuery(std::shared_ptr<ProfilingPool> pool, uint32_t index);
-  void retired() override { pool_->slots.giveBack(index_); }
+  void retire() override { pool_->slots.giveBack(index_); }
 
   void store(std::vector<LayerTime> times);
   [[nodiscard]] std::vector<LayerTime> times() const;

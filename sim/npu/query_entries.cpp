@@ -26,7 +26,7 @@ abi::ze_graph_version_info_t toAbi(const Version& version) {
   return {version.major, version.minor, version.patch};
 }
 
-// Rule G16.
+// The format reads NGRAPH_LITE alone, though native binaries work (rule G16).
 template <typename Properties>
 void describeDevice(ze_device_handle_t device, Properties* out) {
   lookupWrapped<Device>(device);
@@ -38,7 +38,8 @@ void describeDevice(ze_device_handle_t device, Properties* out) {
   out->maxOVOpsetVersionSupported = kHighestOpset;
 }
 
-// Rules G17 and G18. The answer is the device's: a gap in zesim shows when the layer is compiled.
+// Only a model can be queried, and each name comes in angle brackets (rules G17 and G18). The answer is the
+// device's: a gap in zesim shows when the layer is compiled.
 template <typename Descriptor>
 void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device, const Descriptor* descriptor,
                   NetworkQuery::Handle* out) {
@@ -62,7 +63,7 @@ void queryNetwork(ze_context_handle_t wrappedContext, ze_device_handle_t device,
   *out = publish(query, context);
 }
 
-// Rule G19.
+// The driver has no options of its own (rule G19).
 bool asksTheCompiler(ze_device_handle_t device, abi::OptionKind kind) {
   lookupWrapped<Device>(device);
   refuseUnless(kind == abi::OptionKind::Compiler || kind == abi::OptionKind::Driver,
@@ -105,7 +106,7 @@ void pfnQueryNetworkGetSupportedLayers(NetworkQuery::Handle handle, size_t* size
   if (out != nullptr) query->layers.copy(out, *size);
 }
 
-// Rule G20.
+// The host's RAM, and the bytes that the context has allocated (rule G20).
 void pfnQueryContextMemory(ze_context_handle_t handle, abi::MemoryQuery kind,
                            abi::ze_graph_memory_query_t* out) {
   const auto context = lookupWrapped<Context>(handle);

@@ -7,9 +7,9 @@
 namespace zesim::sim {
 namespace {
 
-using Commands = std::vector<List::Recorded>;
+using Commands = List::Commands;
 
-// Rule L8.
+// Regions are two-dimensional, and of one size (rule L8).
 void checkRegions(const ze_copy_region_t& to, uint32_t toPitch, const ze_copy_region_t& from,
                   bool hasSlices) {
   refuseUnless(to.width == from.width && to.height == from.height && to.depth == from.depth,
@@ -21,32 +21,37 @@ void checkRegions(const ze_copy_region_t& to, uint32_t toPitch, const ze_copy_re
                "Regions are two-dimensional: depth must be 1, and the slice pitches and originZ 0.");
 }
 
-size_t rowOffset(const ze_copy_region_t& region, size_t row, uint32_t pitch) {
-  return region.originX + (region.originY + row) * pitch;
+// Only the two start addresses are checked (rules L4 and L5).
+Side findCopySide(const Context& context, std::string_view what, const View& bytes) {
+  return findSide(context, what, bytes, ZE_RESULT_ERROR_UNINITIALIZED);
 }
 
-// Rules L4 and L5. A row of a region has to stay in the allocation that the region starts in.
-Command copyRow(const Context& context, void* destination, const void* source, size_t size,
-                size_t destinationOffset = 0, size_t sourceOffset = 0) {
-  const auto findRow = [&](std::string_view role, const void* base, size_t offset) {
-    Range range = findRange(context, role, static_cast<const std::byte*>(base) + offset, size,
-                            ZE_RESULT_ERROR_UNINITIALIZED);
-    if (auto meant = context.find(base)) range.allocation = std::move(meant);
-    return range;
-  };
-  const Range to = findRow("destination of a copy", destination, destinationOffset);
-  return makeCopy(to, findRow("source of a copy", source, sourceOffset));
+// Intel's driver makes a copy of each row, and so looks up the start of each.
+Side findRegion(const Context& context, std::string_view what, const void* base,
+                const ze_copy_region_t& region, uint32_t pitch) {
+  View rows =
+      bytesAt(static_cast<const std::byte*>(base) + region.originX + size_t{region.originY} * pitch, 0);
+  rows.shape = {region.height, region.width};
+  rows.strides = {pitch, 1};
+  Side side = findCopySide(context, what, rows);
+  for (int64_t row = 1; pitch > 0 && row < region.height; ++row) {
+    if (!side.allocation->holds(rows.at({row}))) findCopySide(context, what, rows.select({row}));
+  }
+  // But all have to stay in the allocation that the pointer is in.
+  if (auto meant = context.find(base)) side.allocation = std::move(meant);
+  return side;
 }
 
-// Rule L7. Before Lunar Lake a fill is a copy, and is checked as little as one.
-Command fill(const Context& context, void* destination, std::span<const std::byte> pattern, size_t size) {
+// Before Lunar Lake a fill is a copy, and is checked as little as one (rule L7).
+SharedCommand fill(const Context& context, void* destination, std::span<const std::byte> pattern,
+                   size_t size) {
   const bool native = profile().device->isLunarLakeOrLater();
-  const Range range =
-      findRange(context, "destination of a fill", destination, size,
-                native ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_UNINITIALIZED);
-  refuseUnless(!native || range.fits(), ZE_RESULT_ERROR_UNINITIALIZED,
-               "The fill takes {} bytes, but its allocation has only {} from there.", size, range.room());
-  return makeFill(range, pattern);
+  const Side side = findSide(context, "The destination of a fill", bytesAt(destination, size),
+                             native ? ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY : ZE_RESULT_ERROR_UNINITIALIZED);
+  const size_t room = side.allocation->bytesFrom(destination);
+  refuseUnless(!native || size <= room, ZE_RESULT_ERROR_UNINITIALIZED,
+               "The fill takes {} bytes, but its allocation has only {} from there.", size, room);
+  return makeFill(side, pattern);
 }
 
 namespace entry {
@@ -57,8 +62,11 @@ ze_result_t zeCommandListAppendMemoryCopy(ze_command_list_handle_t handle, void*
   const auto list = lookup<List>(handle);
   requirePointer(destination, "the destination");
   requirePointer(source, "the source");
-  return list->append({signal, waitCount, waits},
-                      [&] { return Commands{copyRow(*list->context(), destination, source, size)}; });
+  return list->append({signal, waitCount, waits}, [&] {
+    const Side to = findCopySide(*list->context(), "The destination of a copy", bytesAt(destination, size));
+    return Commands{
+        makeCopy(to, findCopySide(*list->context(), "The source of a copy", bytesAt(source, size)))};
+  });
 }
 
 ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t handle, void* destination,
@@ -72,14 +80,13 @@ ze_result_t zeCommandListAppendMemoryCopyRegion(ze_command_list_handle_t handle,
   requirePointer(source, "the source");
   checkRegions(required(to, "a region"), toPitch, required(from, "a region"),
                toSlicePitch != 0 || fromSlicePitch != 0);
-  return list->append({signal, waitCount, waits}, [&] {
-    Commands commands;
-    for (size_t row = 0; row < to->height; ++row) {
-      commands.emplace_back(copyRow(*list->context(), destination, source, to->width,
-                                    rowOffset(*to, row, toPitch), rowOffset(*from, row, fromPitch)));
-    }
-    return commands;
-  });
+  const auto make = [&] {
+    if (to->height == 0) return Commands{};
+    const Side rows = findRegion(*list->context(), "The destination of a copy", destination, *to, toPitch);
+    return Commands{
+        makeCopy(rows, findRegion(*list->context(), "The source of a copy", source, *from, fromPitch))};
+  };
+  return list->append({signal, waitCount, waits}, make, std::max(to->height, 1U) - 1);
 }
 
 ze_result_t zeCommandListAppendMemoryFill(ze_command_list_handle_t handle, void* destination,

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "sim/checks/calls.h"
 #include "sim/driver/chain.h"
 
 namespace zesim::sim {
@@ -19,11 +20,5 @@ void validate(const Struct& given, std::optional<uint32_t> chainedType = {}) {
     if (link.type() != chainedType) link.refuseAsUnknown();
   });
 }
-
-// For a chain that the driver does not follow (rules A7 and A8): warns if it starts with the strides
-// property. `chain` may be garbage.
-void warnOfUnfilledProperty(const void* chain, std::string_view remedy);
-
-inline constexpr std::string_view kAskTheArgument = "Chain it to an argument's properties instead.";
 
 }  // namespace zesim::sim

@@ -1,5 +1,5 @@
 # Part of the product: `zesim conform` runs it.
-add_library(zesim_contract STATIC contract.cpp npu.cpp)
+add_library(zesim_contract STATIC contract.cpp npu.cpp raw_device.cpp)
 target_link_libraries(zesim_contract PUBLIC zesim_test_support ${CMAKE_DL_LIBS})
 
 add_executable(contract_suite

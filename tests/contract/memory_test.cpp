@@ -49,7 +49,14 @@ TEST_F(Memory, M3_M4_M5_M6_AnAllocationIsExactlyItsBytes) {
   EXPECT_EQ(properties.pageSize, 4096);
   EXPECT_GIVES(INVALID_ARGUMENT, ze.zeMemFree(context, &memory[1]));
   EXPECT_OK(ze.zeMemFree(context, memory.data()));
+}
+
+TEST_F(Memory, M4_ASecondFreeIsRefused) {
+  HARMFUL;
+  const auto memory = allocate<char>(100);
+  must(ze.zeMemFree(context, memory.data()));
   EXPECT_GIVES(INVALID_ARGUMENT, ze.zeMemFree(context, memory.data()));
+  EXPECT_FINDINGS(onlyFinding("use-after-free"));
 }
 
 TEST_F(Memory, M10_M11_AnImportWidensToWholePages) {
@@ -74,6 +81,23 @@ TEST_F(Memory, M5_AnImportThatEnclosesAnotherIsFoundOnBothSidesOfIt) {
   must(import(pages, 12288));
   EXPECT_OK(sizeAt(pages + 8192, size));
   EXPECT_EQ(size, 12288);
+}
+
+TEST_F(Memory, M11_AnImportMayShareAPageWithAnAllocation) {
+  NEEDS_IMPORT;
+  ONLY_SIMULATED("what a kernel makes of a driver's own pages is unknown");
+  const auto own = counting(4);
+  int32_t* beyond = own.data() + 100;
+  must(import(beyond, 8));
+  EXPECT_OK(execute(listThatCopies(beyond, &own[2], 8)));
+  size_t size = 0;
+  EXPECT_OK(sizeAt(own.data(), size));
+  EXPECT_EQ(size, 16);
+  // The import pins the page.
+  must(ze.zeMemFree(context, own.data()));
+  EXPECT_OK(execute(listThatCopies(beyond + 2, beyond, 8)));
+  EXPECT_THAT(std::span(beyond, 4), ElementsAre(2, 3, 2, 3));
+  EXPECT_OK(ze.zeMemFree(context, beyond));
 }
 
 TEST_F(Memory, AJobDoesNotTouchAnImportThatWasUnmapped) {

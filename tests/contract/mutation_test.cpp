@@ -63,6 +63,7 @@ TEST_F(Mutation, U2_AnIdStaysRightWhenTheExecuteHasWaits) {
   must(graphs->pfnAppendGraphExecute(list, graph, nullptr, nullptr, 1, &event));
   EXPECT_OK(mutate(list, id, 0, &frame[20]));
   EXPECT_EQ(read()[0], 20);
+  EXPECT_FINDINGS(onlyFinding("order-not-promised"));
   must(askForId(list = newList(true)));
   EXPECT_EQ(id, 0);
 }
@@ -111,6 +112,7 @@ TEST_F(Mutation, U6_AnUntouchedArgumentThatWasFreedFailsToo) {
   must(ze.zeMemFree(context, zeros.data()));
   must(mutate(list, 0, 0, frame.data()));
   EXPECT_GIVES(UNKNOWN, submit(list));
+  EXPECT_FINDINGS(onlyFinding("use-after-free"));
 }
 
 TEST_F(Mutation, U8_StridesOnAnArgumentThatDidNotOptInAreIgnoredAndReported) {

@@ -1,10 +1,5 @@
 #include "tests/contract/npu.h"
 
-#include <dlfcn.h>
-#include <level_zero/loader/ze_loader.h>
-
-#include <numeric>
-
 namespace zesim::test {
 namespace {
 
@@ -21,41 +16,8 @@ ze_graph_argument_value_strides_t stridesStruct(const Strides& strides) {
   return value;
 }
 
-Npu::Npu() {
-  const Device npu = Device::open(Kind::Npu);
-  info = npu.info();
-  driver = npu.native().driver;
-  device = npu.native().device;
-  const ze_context_desc_t descriptor{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
-  must(ze.zeContextCreate(driver, &descriptor, &context));
+Npu::Npu() : RawDevice(Kind::Npu) {
   must(ze.zeDriverGetExtensionFunctionAddress(driver, kGraphExtension, reinterpret_cast<void**>(&graphs)));
-  queue = newQueue();
-}
-
-Npu::~Npu() { EXPECT_OK(ze.zeContextDestroy(context)); }
-
-bool Npu::loaderWrapsHandles() const {
-  auto* translate = reinterpret_cast<decltype(&zelLoaderTranslateHandle)>(
-      dlsym(dlopen("libze_loader.so.1", RTLD_NOW | RTLD_NOLOAD), "zelLoaderTranslateHandle"));
-  void* own = nullptr;
-  return translate == nullptr || translate(ZEL_HANDLE_DEVICE, device, &own) != ZE_RESULT_SUCCESS ||
-         own != device;
-}
-
-std::vector<std::string> Npu::extensions() const {
-  uint32_t count = 0;
-  must(ze.zeDriverGetExtensionProperties(driver, &count, nullptr));
-  std::vector<ze_driver_extension_properties_t> found(count);
-  must(ze.zeDriverGetExtensionProperties(driver, &count, found.data()));
-  std::vector<std::string> names(count);
-  std::ranges::transform(found, names.begin(), [](const auto& extension) {
-    return extension.name + (' ' + std::to_string(ZE_MINOR_VERSION(extension.version)));
-  });
-  return names;
-}
-
-bool Npu::hasExtension(const std::string& start) const {
-  return std::ranges::any_of(extensions(), [&](const std::string& name) { return name.starts_with(start); });
 }
 
 uint32_t Npu::importTypes() const {
@@ -108,60 +70,13 @@ std::string Npu::nativeBinary(ze_graph_handle_t graph) {
   return binary;
 }
 
-void* Npu::allocateBytes(size_t size) {
-  const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC};
-  void* memory = nullptr;
-  must(ze.zeMemAllocHost(context, &descriptor, size, 0, &memory));
-  return memory;
-}
-
-std::span<int32_t> Npu::counting(size_t count) {
-  const auto values = allocate(count);
-  std::iota(values.begin(), values.end(), 0);
-  return values;
-}
-
-ze_result_t Npu::import(void* address, size_t size) {
+ze_result_t Npu::import(void* address, size_t size, uint32_t flags) {
   const ze_external_memmap_sysmem_ext_desc_t memory{.pSystemMemory = address, .size = size};
-  const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &memory};
+  const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &memory, flags};
   void* imported = nullptr;
   const ze_result_t result = ze.zeMemAllocHost(context, &descriptor, 1, 0, &imported);
   EXPECT_EQ(imported, result == ZE_RESULT_SUCCESS ? address : nullptr);
   return result;
-}
-
-ze_command_list_handle_t Npu::newList(bool isMutable) {
-  const ze_mutable_command_list_exp_desc_t mutability;
-  const ze_command_list_desc_t descriptor{ZE_STRUCTURE_TYPE_COMMAND_LIST_DESC,
-                                          isMutable ? &mutability : nullptr};
-  ze_command_list_handle_t list = nullptr;
-  must(ze.zeCommandListCreate(context, device, &descriptor, &list));
-  return list;
-}
-
-ze_command_queue_handle_t Npu::newQueue(ze_command_queue_mode_t mode) {
-  const ze_command_queue_desc_t descriptor{.stype = ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC, .mode = mode};
-  ze_command_queue_handle_t created = nullptr;
-  must(ze.zeCommandQueueCreate(context, device, &descriptor, &created));
-  return created;
-}
-
-ze_fence_handle_t Npu::newFence() {
-  const ze_fence_desc_t descriptor{ZE_STRUCTURE_TYPE_FENCE_DESC};
-  ze_fence_handle_t fence = nullptr;
-  must(ze.zeFenceCreate(queue, &descriptor, &fence));
-  return fence;
-}
-
-ze_event_handle_t Npu::newEvent() {
-  const ze_event_pool_desc_t poolDescriptor{ZE_STRUCTURE_TYPE_EVENT_POOL_DESC, nullptr,
-                                            ZE_EVENT_POOL_FLAG_HOST_VISIBLE, 1};
-  const ze_event_desc_t descriptor{ZE_STRUCTURE_TYPE_EVENT_DESC};
-  ze_event_pool_handle_t pool = nullptr;
-  ze_event_handle_t event = nullptr;
-  must(ze.zeEventPoolCreate(context, &poolDescriptor, 1, &device, &pool));
-  must(ze.zeEventCreate(pool, &descriptor, &event));
-  return event;
 }
 
 void Npu::bind(ze_graph_handle_t graph, const std::vector<const void*>& addresses) {
@@ -190,19 +105,6 @@ ze_result_t Npu::mutate(ze_command_list_handle_t list, uint64_t command, uint32_
 
 ze_result_t Npu::append(ze_command_list_handle_t list, ze_graph_handle_t graph) {
   return graphs->pfnAppendGraphExecute(list, graph, nullptr, nullptr, 0, nullptr);
-}
-
-ze_result_t Npu::submit(ze_command_list_handle_t list, ze_fence_handle_t fence) {
-  must(ze.zeCommandListClose(list));
-  return ze.zeCommandQueueExecuteCommandLists(queue, 1, &list, fence);
-}
-
-ze_result_t Npu::execute(ze_command_list_handle_t list) {
-  ze_fence_handle_t fence = newFence();
-  ze_result_t result = submit(list, fence);
-  if (result == ZE_RESULT_SUCCESS) result = ze.zeFenceHostSynchronize(fence, UINT64_MAX);
-  must(ze.zeFenceDestroy(fence));
-  return result;
 }
 
 ze_result_t Npu::execute(ze_graph_handle_t graph) {

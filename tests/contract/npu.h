@@ -1,8 +1,6 @@
 #pragma once
 
-#include <span>
-
-#include "tests/contract/contract.h"
+#include "tests/contract/raw_device.h"
 #include "tests/support/ir.h"
 #include "zesim/abi/npu.h"
 
@@ -24,11 +22,9 @@ ze_graph_argument_value_strides_t stridesStruct(const Strides& strides);
 
 inline constexpr const char* kAllStrided = R"(--config NPU_ENABLE_STRIDES_FOR="a,b,out")";
 
-// A context and a queue on the NPU, reached as any program does: through the loader.
-class Npu : public Contract {
+class Npu : public RawDevice {
  protected:
   Npu();
-  ~Npu() override;
 
   struct Creation {
     ze_result_t result;
@@ -41,19 +37,7 @@ class Npu : public Contract {
   ze_graph_handle_t compile(const Ir& ir, const std::string& buildFlags = "");
   std::string nativeBinary(ze_graph_handle_t graph);
 
-  template <typename T = int32_t>
-  std::span<T> allocate(size_t count) {
-    return {static_cast<T*>(allocateBytes(count * sizeof(T))), count};
-  }
-  // Element i holds i.
-  std::span<int32_t> counting(size_t count);
-  void* allocateBytes(size_t size);
-  ze_result_t import(void* address, size_t size);
-
-  ze_command_list_handle_t newList(bool isMutable = false);
-  ze_command_queue_handle_t newQueue(ze_command_queue_mode_t mode = ZE_COMMAND_QUEUE_MODE_DEFAULT);
-  ze_fence_handle_t newFence();
-  ze_event_handle_t newEvent();
+  ze_result_t import(void* address, size_t size, uint32_t flags = 0);
 
   // Sets the arguments in order.
   void bind(ze_graph_handle_t graph, const std::vector<const void*>& addresses);
@@ -61,10 +45,7 @@ class Npu : public Contract {
   ze_result_t mutate(ze_command_list_handle_t list, uint64_t command, uint32_t index, const void* address,
                      const std::optional<Strides>& strides = {}) const;
   ze_result_t append(ze_command_list_handle_t list, ze_graph_handle_t graph);
-  // Closes the list first.
-  ze_result_t submit(ze_command_list_handle_t list, ze_fence_handle_t fence = nullptr);
-  // Submits and waits. Returns the first failure.
-  ze_result_t execute(ze_command_list_handle_t list);
+  using RawDevice::execute;
   ze_result_t execute(ze_graph_handle_t graph);
 
   // The build flags that enable strides, where there are any.
@@ -77,18 +58,8 @@ class Npu : public Contract {
   [[nodiscard]] bool hasCoreMutation() const { return info.mutableLists >= ZE_MAKE_VERSION(1, 1); }
   // Meteor Lake or Arrow Lake.
   [[nodiscard]] bool isPlatform3720() const { return info.id == 0x7d1d || info.id == 0xad1d; }
-  // Such a loader crashes on a null or stale handle before the driver sees it (rule K16).
-  [[nodiscard]] bool loaderWrapsHandles() const;
-  // Each as "name version", with the minor version alone.
-  [[nodiscard]] std::vector<std::string> extensions() const;
-  [[nodiscard]] bool hasExtension(const std::string& start) const;
   [[nodiscard]] uint32_t importTypes() const;
 
-  DeviceInfo info{};
-  ze_driver_handle_t driver = nullptr;
-  ze_device_handle_t device = nullptr;
-  ze_context_handle_t context = nullptr;
-  ze_command_queue_handle_t queue = nullptr;
   ze_graph_dditable_ext_t* graphs = nullptr;
 };
 

@@ -21,6 +21,12 @@ class Queue : public Npu {
     must(appendStep(list, from, signal, wait));
     return list;
   }
+  ze_command_list_handle_t stepAfterBarrier(size_t from) {
+    ze_command_list_handle_t list = newList();
+    barrier(list);
+    must(appendStep(list, from));
+    return list;
+  }
 
   std::span<int32_t> cells = allocate(3);
   ze_fence_handle_t fence = newFence();
@@ -31,7 +37,9 @@ TEST_F(Queue, AJobRunsAtItsWaitOnWhatMemoryHoldsThen) {
   EXPECT_OK(submit(step(0), fence));
   EXPECT_THAT(cells, ElementsAre(7, 0, 0));
   cells[0] = 8;
-  EXPECT_OK(ze.zeFenceQueryStatus(fence));
+  // A query sets the job going, and does not wait for it.
+  EXPECT_NOT_READY(ze.zeFenceQueryStatus(fence));
+  EXPECT_OK(poll([&] { return ze.zeFenceQueryStatus(fence); }));
   EXPECT_THAT(cells, ElementsAre(8, 8, 0));
 }
 
@@ -39,7 +47,7 @@ TEST_F(Queue, Q8_AWaitRunsEarlierJobsButNoLaterOnes) {
   ON_THE_LATE_SCHEDULE;
   EXPECT_OK(ze.zeCommandQueueSynchronize(queue, 0));
   must(submit(step(0), fence));
-  must(submit(step(1)));
+  must(submit(stepAfterBarrier(1)));
   EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
   EXPECT_THAT(cells, ElementsAre(7, 7, 0));
   EXPECT_OK(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
@@ -48,7 +56,7 @@ TEST_F(Queue, Q8_AWaitRunsEarlierJobsButNoLaterOnes) {
 
 TEST_F(Queue, JobsRunInOrderAndAreDoneAfterAWait) {
   must(submit(step(0)));
-  must(submit(step(1), fence));
+  must(submit(stepAfterBarrier(1), fence));
   EXPECT_OK(ze.zeFenceHostSynchronize(fence, UINT64_MAX));
   EXPECT_THAT(cells, ElementsAre(7, 7, 7));
   EXPECT_OK(ze.zeFenceQueryStatus(fence));
@@ -105,13 +113,14 @@ TEST_F(Queue, AnEventWaitRunsItsJobOnlyUpToTheSignal) {
   ON_THE_LATE_SCHEDULE;
   ze_event_handle_t event = newEvent();
   ze_command_list_handle_t list = step(0, event);
-  must(appendStep(list, 1));
+  must(appendStep(list, 1, nullptr, event));
   must(ze.zeCommandListAppendEventReset(list, event));
   must(submit(list));
   EXPECT_OK(ze.zeEventHostSynchronize(event, UINT64_MAX));
   EXPECT_THAT(cells, ElementsAre(7, 7, 0));
-  EXPECT_NOT_READY(ze.zeEventQueryStatus(event));
+  while (ze.zeEventQueryStatus(event) == ZE_RESULT_SUCCESS) std::this_thread::yield();
   EXPECT_THAT(cells, ElementsAre(7, 7, 7));
+  EXPECT_OK(ze.zeCommandQueueSynchronize(queue, UINT64_MAX));
 }
 
 TEST_F(Queue, AJobThatIsNotRunFailsInItsTurnAndTakesItsDependentsWithIt) {
@@ -153,9 +162,7 @@ TEST_F(Queue, TwoQueuesThatWaitForEachOtherTimeOut) {
 TEST_F(Queue, L10_L11_L12_AnImmediateListWaitsForItsEarlierWork) {
   NEEDS(ze.zeCommandListHostSynchronize != nullptr && hasGraphExtension(9),
         "immediate lists, in the driver and the loader");
-  const ze_command_queue_desc_t descriptor{ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC};
-  ze_command_list_handle_t list = nullptr;
-  must(ze.zeCommandListCreateImmediate(context, device, &descriptor, &list));
+  ze_command_list_handle_t list = newImmediateList();
   EXPECT_GIVES(UNINITIALIZED, appendStep(list, 0, newEvent()));
   EXPECT_GIVES(UNINITIALIZED, ze.zeCommandListClose(list));
   EXPECT_OK(appendStep(list, 0));

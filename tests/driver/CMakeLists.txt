@@ -1,6 +1,7 @@
 # What only zesim does: its findings, its messages and its settings.
 add_executable(driver_tests
-  bad_input_test.cpp fault_test.cpp front_end_test.cpp guest_test.cpp machine_test.cpp misuse_test.cpp)
+  bad_input_test.cpp fault_test.cpp front_end_test.cpp guest_test.cpp job_time_test.cpp machine_test.cpp misuse_test.cpp
+  npu_order_test.cpp)
 target_link_libraries(driver_tests PRIVATE zesim_contract GTest::gmock_main)
 target_compile_definitions(driver_tests PRIVATE ZESIM_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
 set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -15,10 +16,11 @@ add_driver_test(BundledLoader bundled)
 add_driver_test(CurrentLoaderWrappingHandles system ${with_real_loader} env ZE_ENABLE_LOADER_INTERCEPT=1)
 
 # A suite whose name starts with "On" needs a process of its own, set up by these variables.
-function(add_machine_test suite)
-  add_test(NAME Driver.${suite} COMMAND $<TARGET_FILE:zesim> run --loader bundled --fail-on never
+function(add_machine_test name)
+  cmake_path(GET name STEM suite)
+  add_test(NAME Driver.${name} COMMAND $<TARGET_FILE:zesim> run --loader bundled --fail-on never
            -- $<TARGET_FILE:driver_tests> --gtest_brief=1 --gtest_filter=${suite}.*)
-  set_tests_properties(Driver.${suite} PROPERTIES ENVIRONMENT "${ARGN}" FAIL_REGULAR_EXPRESSION "] 0 tests")
+  set_tests_properties(Driver.${name} PROPERTIES ENVIRONMENT "${ARGN}" FAIL_REGULAR_EXPRESSION "] 0 tests")
 endfunction()
 
 add_machine_test(OnMeteorLake ZESIM_DEVICE=meteor-lake)
@@ -32,3 +34,18 @@ add_machine_test(OnLostDevice ZESIM_FAULT=zeFenceHostSynchronize=DEVICE_LOST@2)
 add_machine_test(OnLostStagedJob ZESIM_FAULT=zeFenceHostSynchronize=DEVICE_LOST@1)
 add_machine_test(OnFailingCalls
   ZESIM_FAULT=zeMemAllocHost=OUT_OF_HOST_MEMORY@2,pfnCreate2=UNKNOWN@2+,zeContextEvictMemory=DEVICE_LOST)
+add_machine_test(OnJobTime ZESIM_JOB_TIME=200)
+
+if(TARGET ze_zesim_gpu)
+  target_sources(driver_tests PRIVATE
+    gpu/both_devices_test.cpp gpu/hazard_test.cpp gpu/lifetime_test.cpp gpu/raw_gpu.cpp gpu/wait_test.cpp)
+  zesim_kernel(driver_tests driver-kernels gpu/kernels.cl FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+  set(both ZESIM_DEVICE=lunar-lake,gpu ZESIM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)
+  add_machine_test(OnGpuWaits ${both})
+  add_machine_test(OnGpuLifetimes ${both})
+  add_machine_test(OnBothDevices ${both} ZESIM_MEMORY=1M)
+  # A hazard is found from the order, whenever the jobs run.
+  add_machine_test(OnGpuHazards ${both})
+  add_machine_test(OnGpuHazards.Eager ${both} ZESIM_SCHEDULE=eager)
+  add_machine_test(OnGpuHazards.JobTime ${both} ZESIM_JOB_TIME=1)
+endif()

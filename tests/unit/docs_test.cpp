@@ -30,6 +30,22 @@ TEST(Layers, TheRuntimeIncludesNothingOfTheSimulator) {
     EXPECT_FALSE(std::regex_search(textOf(file), std::regex(R"(#include .*\bsim/)"))) << file;
 }
 
+TEST(Layers, ChecksKnowNoBackEndAndNoEntryPoint) {
+  const std::regex below(R"(#include "sim/(graph|jit|driver|npu|gpu|process|schedule/backend))");
+  for (const auto& file : filesUnder({"sim/checks", "sim/commands"}))
+    EXPECT_FALSE(std::regex_search(textOf(file), below)) << file;
+}
+
+TEST(Layers, BackEndsKnowNoCheck) {
+  std::vector<std::filesystem::path> files = filesUnder({"sim/graph", "sim/jit", "sim/schedule"});
+  files.insert(files.end(),
+               {"sim/driver/simulator.cpp", "sim/npu/graph_simulator.cpp", "sim/gpu/kernel_simulator.cpp"});
+  for (const auto& file : files) {
+    EXPECT_THAT(textOf(file), ::testing::Not(::testing::HasSubstr("sim/checks/"))) << file;
+    EXPECT_TRUE(std::filesystem::exists(kRoot / file)) << file;
+  }
+}
+
 TEST(Docs, GiveEachDriverRuleATestOrAReason) {
   std::string tests;
   for (const auto& file : filesUnder({"tests/contract", "tests/driver"})) tests += textOf(file);

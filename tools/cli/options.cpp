@@ -83,6 +83,11 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
       ->type_name("WHEN")
       ->envname("ZESIM_SCHEDULE");
   command
+      .add_option("--job-time", options.settings.jobTime,
+                  "Keep each job in flight for that long, to catch a buffer that is touched too early")
+      ->type_name("MS")
+      ->envname("ZESIM_JOB_TIME");
+  command
       .add_option("--trace", options.settings.trace, "Write calls, jobs, layers and segments for Perfetto")
       ->type_name("FILE")
       ->envname("ZESIM_TRACE");

@@ -4,6 +4,7 @@
 
 #include <level_zero/ze_api.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 
@@ -17,10 +18,25 @@ struct ChainLink {
 
 inline constexpr const char* kMutableListExtension = "ZE_experimental_mutable_command_list";
 inline constexpr const char* kMemoryImportExtension = "ZE_extension_external_memmap_sysmem";
+inline constexpr const char* kCounterBasedPoolExtension = "ZE_experimental_event_pool_counter_based";
 
 inline constexpr uint32_t kInitGpu = 0x1;
 inline constexpr uint32_t kInitNpu = 0x2;
 inline constexpr uint32_t kMutateGraphArguments = 0x80;
+
+inline constexpr uint32_t kQueueInOrder = 0x2;
+inline constexpr uint32_t kListInOrder = 0x8;
+// All the flags of each kind, up to API 1.17.
+inline constexpr uint32_t kQueueFlags = 0x7;
+inline constexpr uint32_t kListFlags = 0x3f;
+inline constexpr uint32_t kEventPoolFlags = 0xf;
+// Those that only bias caching and placement.
+inline constexpr uint32_t kHostMemoryHints = 0xf;
+inline constexpr uint32_t kDeviceMemoryHints = 0x7;
+
+// Chained structs that change no result: relaxed allocation limits in both forms, compression, power saving,
+// how the host waits for an event, and which engine makes a queue's copies.
+inline constexpr std::array<uint32_t, 6> kHints = {0x20001, 0x10016, 0x1000b, 0x20007, 0x2003c, 0x3001b};
 
 struct ze_init_driver_type_desc_t {
   static constexpr uint32_t kType = 0x20021;
@@ -63,6 +79,7 @@ struct FlagsDescriptor {
   const void* pNext = nullptr;
   uint32_t flags = 0;
 };
+using ze_event_pool_counter_based_exp_desc_t = FlagsDescriptor<0x20014>;
 using ze_mutable_command_list_exp_desc_t = FlagsDescriptor<0x20016>;
 using ze_mutable_command_id_exp_desc_t = FlagsDescriptor<0x20017>;
 using ze_mutable_commands_exp_desc_t = FlagsDescriptor<0x20018>;

@@ -50,6 +50,27 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::BadRegionCopy, "bad-region-copy", Severity::Error, Cause::Misuse,
      "A region copy on the GPU has regions of different sizes, rows wider than their pitch, or a source that "
      "overlaps its destination. Intel's driver checks none of that, and zesim copies as it would."},
+    {Rule::ReadAfterWrite, "read-after-write", Severity::Error, Cause::Misuse,
+     "A command reads bytes that an earlier one writes, and no barrier, event or wait orders the two. On a "
+     "device it may read the old values."},
+    {Rule::WriteAfterRead, "write-after-read", Severity::Error, Cause::Misuse,
+     "A command writes bytes that an earlier one reads, and no barrier, event or wait orders the two. On a "
+     "device the earlier one may read the new values."},
+    {Rule::WriteAfterWrite, "write-after-write", Severity::Error, Cause::Misuse,
+     "Two commands write different values to the same bytes, and no barrier, event or wait orders them. On a "
+     "device either may be last."},
+    {Rule::InputChangedInFlight, "input-changed-in-flight", Severity::Error, Cause::Misuse,
+     "Under `--job-time`, an input of a graph or a copy changed while the job was in flight. A device may "
+     "read the old values, the new ones, or some of each."},
+    {Rule::FreedInFlight, "freed-in-flight", Severity::Error, Cause::Misuse,
+     "GPU memory was freed before the program had waited for a job that uses it. The device may fault. Wait "
+     "first, or free it with the blocking or deferred policy of `zeMemFreeExt`."},
+    {Rule::UseAfterFree, "use-after-free", Severity::Error, Cause::Misuse,
+     "A call or a kernel used memory that had been freed. On a device a later allocation may have taken its "
+     "place. zesim refuses the call, or skips the access."},
+    {Rule::UndeclaredIndirectAccess, "undeclared-indirect-access", Severity::Error, Cause::Misuse,
+     "A kernel reached an allocation that is none of its arguments, with neither `zeKernelSetIndirectAccess` "
+     "nor `zeContextMakeMemoryResident`. A discrete GPU may fault, or lose the writes."},
     {Rule::StaleHandle, "stale-handle", Severity::Error, Cause::Misuse,
      "A call got a handle that was destroyed, is of another kind, or never came from this driver. Intel's "
      "driver would use it unchecked; zesim answers INVALID_NULL_HANDLE."},
@@ -78,11 +99,16 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::OutputOverlapsInput, "output-overlaps-input", Severity::Warning, Cause::Misuse,
      "An output shares some elements with an input, and is not exactly the same view. zesim reads all inputs "
      "first; the device may overwrite what it has yet to read."},
+    {Rule::OrderNotPromised, "order-not-promised", Severity::Warning, Cause::Misuse,
+     "Two commands on one NPU queue touch the same bytes, one writes, and only their place in the queue "
+     "orders them. Intel's NPU keeps the order within a list, and starts lists in order, but Level Zero "
+     "promises neither."},
     {Rule::RunOnFreedMemory, "run-on-freed-memory", Severity::Warning, Cause::Misuse,
-     "A list was submitted after memory that it uses had been freed. The list keeps that memory alive, so "
+     "A list was submitted after NPU memory that it uses had been freed. The list keeps that memory alive, "
+     "so "
      "the job runs."},
     {Rule::FreedBeforeWait, "freed-before-wait", Severity::Warning, Cause::Misuse,
-     "Memory was freed while a submitted job that uses it had not been waited for."},
+     "NPU memory was freed before the program had waited for a job that uses it. The job keeps it alive."},
     {Rule::FenceNotReset, "fence-not-reset", Severity::Warning, Cause::Misuse,
      "A fence was submitted again without a reset. Once it is signalled, a wait for it returns at once, "
      "before the job has "
@@ -96,12 +122,15 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::PropertyUnfilled, "property-unfilled", Severity::Warning, Cause::Misuse,
      "The strides property was chained where the driver does not fill it: to a graph's properties, to "
      "metadata, or to argument properties with the stype of another version."},
+    {Rule::IgnoredByDriver, "ignored-by-driver", Severity::Warning, Cause::Misuse,
+     "A call chained a structure that would change its behaviour, and that Intel's NPU driver passes over. "
+     "So does zesim."},
     {Rule::UnlockedUse, "unlocked-use", Severity::Warning, Cause::Misuse,
      "Two threads used one list or graph at once, or one replaced an argument that the other had set and not "
      "yet appended. Intel's driver has no lock there."},
     {Rule::JobNeverWaitedFor, "job-never-waited-for", Severity::Warning, Cause::Misuse,
      "A queue was destroyed, or the process ended, with a job that nothing had waited for. On the late "
-     "schedule that job never ran."},
+     "schedule its results may never have been computed."},
     {Rule::StridesNeverBound, "strides-never-bound", Severity::Warning, Cause::Misuse,
      "A graph was compiled with NPU_ENABLE_STRIDES_FOR, and ran on dense arguments alone. OpenVINO copies an "
      "ROI in silence when it cannot pass strides."},

@@ -5,11 +5,10 @@
 
 #include <chrono>
 #include <nlohmann/json.hpp>
-#include <set>
 
 #include "sim/core/findings/findings.h"
+#include "sim/core/findings/recorder.h"
 #include "sim/core/system/files.h"
-#include "sim/core/system/process_mutex.h"
 
 namespace zesim::sim {
 namespace {
@@ -19,22 +18,12 @@ using Json = nlohmann::ordered_json;
 // Above any thread id.
 constexpr int64_t kFirstDeviceTrack = 10'000'000;
 
-const std::string& tracePath() {
-  // Never destroyed, since calls may come from exit handlers.
-  static const auto& path = *new std::string(SettingTexts::fromEnvironment().trace);
-  return path;
-}
+const std::string& tracePath() { return Recorder::current().tracePath(); }
 
 std::string lineOf(const Json& event) { return event.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 Json naming(const char* what, int64_t track, const std::string& name) {
   return {{"ph", "M"}, {"name", what}, {"pid", getpid()}, {"tid", track}, {"args", {{"name", name}}}};
-}
-
-bool isNewTrack(int64_t id) {
-  static auto& named = *new std::set<std::pair<int, int64_t>>;
-  const std::scoped_lock lock(processMutex(Shared::Findings));
-  return named.emplace(getpid(), id).second;
 }
 
 }  // namespace
@@ -55,7 +44,7 @@ Track Track::ofQueue(int64_t number) {
 bool isTracing() { return !tracePath().empty(); }
 
 void trace(const Track& track, std::string_view category, std::string_view name, uint64_t start,
-           const Variables& details) {
+           const Details& details) {
   const auto microseconds = [](uint64_t nanoseconds) { return static_cast<double>(nanoseconds) / 1000; };
   Json event = {{"ph", "X"},
                 {"cat", category},
@@ -66,7 +55,8 @@ void trace(const Track& track, std::string_view category, std::string_view name,
                 {"dur", microseconds(hostNanoseconds() - start)}};
   for (const auto& [key, value] : details) event["args"][key] = value;
   std::string lines = lineOf(event) + ",\n";
-  if (isNewTrack(track.id)) lines = lineOf(naming("thread_name", track.id, track.name)) + ",\n" + lines;
+  if (Recorder::current().isNewTrack(track.id))
+    lines = lineOf(naming("thread_name", track.id, track.name)) + ",\n" + lines;
   try {
     const File file(tracePath(), O_WRONLY | O_CREAT | O_APPEND);
     file.write(lseek(file.descriptor(), 0, SEEK_END) == 0 ? "[\n" + lines : lines);

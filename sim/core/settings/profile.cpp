@@ -65,6 +65,8 @@ constexpr auto kFeatures = std::to_array<FeatureSpan>({
     {Feature::QueueExtension, {1, 10}},
     {Feature::PlainGraphExtensionName, {1, 10}},
     {Feature::InitDrivers, {1, 13}},
+    // OpenVINO chooses that struct by the API version, which is 1.11 from here on.
+    {Feature::CoreMutationStruct, {1, 13}},
     {Feature::MutableLists11, {1, 16}},
     {Feature::OptionQueries, {1, 17}},
     {Feature::DeviceSync, {1, 22}},

@@ -74,6 +74,7 @@ struct ReleaseProfile {
 
 // What only some releases do.
 enum class Feature {
+  CoreMutationStruct,
   MutableLists11,
   OptionQueries,
   PlainGraphExtensionName,
@@ -91,8 +92,8 @@ enum class Feature {
   InputHash,
   SerializerOption,
   ParameterValidation,
-  FirstStrides,  // the quirks of the first release with strides: rules R3, R4 and R5
-
+  FirstStrides,  // the first release with strides keeps them, and takes them for any argument (rules R3 and
+                 // R4)
 };
 
 // The simulated machine.

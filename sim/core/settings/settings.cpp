@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <array>
-#include <climits>
-#include <cstdlib>
 
+#include "sim/core/system/environment.h"
+#include "sim/core/system/parallel.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
 
@@ -21,6 +21,7 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string Set
     {"ZESIM_DUMP", &SettingTexts::dump},
     {"ZESIM_TRACE", &SettingTexts::trace},
     {"ZESIM_SCHEDULE", &SettingTexts::schedule},
+    {"ZESIM_JOB_TIME", &SettingTexts::jobTime},
     {"ZESIM_MEMORY", &SettingTexts::memory},
     {"ZESIM_KERNEL_ROUNDS", &SettingTexts::kernelRounds},
     {"ZESIM_PRECISION", &SettingTexts::precision},
@@ -34,11 +35,11 @@ std::string_view orDefault(std::string_view text, std::string_view fallback) {
   return text.empty() ? fallback : text;
 }
 
-bool parseSwitch(std::string_view variable, std::string_view text) {
+bool parseSwitch(std::string_view name, std::string_view text) {
   const std::string value = lowerCase(trim(text));
   if (value == "1" || value == "true" || value == "yes" || value == "on") return true;
   require(value.empty() || value == "0" || value == "false" || value == "no" || value == "off",
-          Problem::BadSetting, "{} must be 1 or 0, not '{}'.", variable, text);
+          Problem::BadSetting, "{} must be 1 or 0, not '{}'.", name, text);
   return false;
 }
 
@@ -55,6 +56,17 @@ size_t parseMemory(std::string_view text) {
   }
   fail(Problem::BadSetting,
        "--memory cannot be '{}'. Give a whole number of bytes, or of K, M or G, such as 512M.", text);
+}
+
+std::chrono::nanoseconds parseJobTime(std::string_view text) {
+  constexpr double kAnHour = 3'600'000;
+  const std::string lower = lowerCase(text);
+  const std::string_view number =
+      std::string_view(lower).substr(0, lower.size() - (lower.ends_with("ms") ? 2 : 0));
+  const double milliseconds = text.empty() ? 0 : parseNumber<double>(number).value_or(-1);
+  require(milliseconds >= 0 && milliseconds <= kAnHour, Problem::BadSetting,
+          "--job-time cannot be '{}'. Give a number of milliseconds, such as 20, up to an hour.", text);
+  return std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double, std::milli>(milliseconds));
 }
 
 uint64_t parseRounds(std::string_view text) {
@@ -98,17 +110,9 @@ Rule parseRule(std::string_view id) {
   return findRule(findName("rule", id, ids))->rule;
 }
 
-int parseThreads(std::string_view text) {
-  const int threads = trim(text).empty() ? INT_MAX : parseNumber<int>(text).value_or(0);
-  require(threads > 0, Problem::BadSetting, "--threads cannot be '{}'. Give a whole number above 0.", text);
-  return threads;
-}
-
 SettingTexts SettingTexts::fromEnvironment() {
   SettingTexts texts;
-  for (const auto& [name, field] : kVariables) {
-    if (const char* value = std::getenv(name)) texts.*field = value;
-  }
+  for (const auto& [name, field] : kVariables) texts.*field = variable(name);
   return texts;
 }
 
@@ -147,6 +151,7 @@ Settings Settings::parse(const SettingTexts& texts) {
           .hasGpu = isDefault || namesGpu,
           .namesGpu = namesGpu,
           .eager = parseChoice("--schedule", texts.schedule, {"late", "eager"}) == "eager",
+          .jobTime = parseJobTime(trim(texts.jobTime)),
           .memory = parseMemory(trim(texts.memory)),
           .kernelRounds = parseRounds(trim(texts.kernelRounds)),
           .roundsToHalf = parseChoice("--precision", texts.precision, {"f16", "f32"}) == "f16",

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <string>
 #include <utility>
 #include <vector>
@@ -22,6 +23,7 @@ struct SettingTexts {
   std::string dump;
   std::string trace;
   std::string schedule;
+  std::string jobTime;
   std::string memory;
   std::string kernelRounds;
   std::string precision;
@@ -45,8 +47,6 @@ std::string_view parseChoice(std::string_view option, std::string_view text,
 std::string_view findName(std::string_view what, std::string_view text,
                           std::span<const std::string_view> names);
 Rule parseRule(std::string_view id);
-// The most threads to use.
-int parseThreads(std::string_view text);
 
 struct Settings {
   Profile profile;
@@ -58,6 +58,7 @@ struct Settings {
   bool hasGpu;
   bool namesGpu;
   bool eager;
+  std::chrono::nanoseconds jobTime;
   size_t memory;  // for allocations and graphs
   uint64_t kernelRounds;
   bool roundsToHalf;

@@ -4,8 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <climits>
 
-#include "sim/core/settings/settings.h"
+#include "sim/core/system/environment.h"
+#include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 
 #ifdef ZESIM_PLAIN_THREADS
 #include <future>
@@ -47,11 +50,17 @@ bool ownsThePool() {
 
 }  // namespace
 
+int parseThreads(std::string_view text) {
+  const int threads = trim(text).empty() ? INT_MAX : parseNumber<int>(text).value_or(0);
+  require(threads > 0, Problem::BadSetting, "--threads cannot be '{}'. Give a whole number above 0.", text);
+  return threads;
+}
+
 size_t threadCount() {
   static const size_t count = [] {
     cpu_set_t allowed;
     const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
-    return std::min(cores, parseThreads(SettingTexts::fromEnvironment().threads));
+    return std::min(cores, parseThreads(variable("ZESIM_THREADS")));
   }();
   return count;
 }

@@ -2,8 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <string_view>
 
 namespace zesim::sim {
+
+// The most threads that a value of ZESIM_THREADS allows. Throws Problem::BadSetting.
+int parseThreads(std::string_view text);
 
 // The cores that the process may use at its first call, or fewer if ZESIM_THREADS says so.
 size_t threadCount();

@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "sim/core/tensor/byte_set.h"
+
 namespace zesim::sim {
 namespace {
 
@@ -11,36 +13,6 @@ const std::byte* endOf(const View& view) {
   for (int64_t& length : last) --length;
   return view.at(last) + sizeOf(view.type);
 }
-
-// Calls visit(start, bytes) for runs without gaps that together are the view's elements.
-template <typename Visit>
-void forEachRun(const View& view, Visit visit) {
-  Dims outer = view.shape;
-  int64_t run = 1;
-  for (size_t axis = view.rank(); axis-- > 0;) {
-    if (view.strides[axis] == run) run *= std::exchange(outer[axis], 1);
-  }
-  forEachIndex(outer, [&](const Dims& index) { visit(view.at(index), run * sizeOf(view.type)); });
-}
-
-// One bit for each byte of a range of memory. Runs are clipped to it.
-class ByteMarks {
- public:
-  ByteMarks(const std::byte* first, const std::byte* last) : first_(first), marks_(last - first) {}
-
-  void mark(const std::byte* start, int64_t bytes) { std::fill(at(start), at(start + bytes), true); }
-  bool anyMarked(const std::byte* start, int64_t bytes) {
-    return std::find(at(start), at(start + bytes), true) != at(start + bytes);
-  }
-
- private:
-  std::vector<bool>::iterator at(const std::byte* address) {
-    return marks_.begin() + std::clamp<int64_t>(address - first_, 0, std::ssize(marks_));
-  }
-
-  const std::byte* first_;
-  std::vector<bool> marks_;
-};
 
 }  // namespace
 
@@ -54,14 +26,7 @@ bool overlapsItself(const View& view) {
   const bool nests = std::ranges::all_of(axes, [&](const auto& axis) {
     return axis.second == 1 || axis.first > std::exchange(span, span + axis.first * (axis.second - 1));
   });
-  if (nests) return false;
-  ByteMarks seen(view.data, endOf(view));
-  bool collides = false;
-  forEachRun(view, [&](const std::byte* start, int64_t bytes) {
-    collides = collides || seen.anyMarked(start, bytes);
-    seen.mark(start, bytes);
-  });
-  return collides;
+  return !nests && ByteSet(view).bytes() < static_cast<size_t>(view.elements() * sizeOf(view.type));
 }
 
 bool spansMeet(const View& first, const View& second) {
@@ -71,12 +36,8 @@ bool spansMeet(const View& first, const View& second) {
 
 bool shareBytes(const View& first, const View& second) {
   if (!spansMeet(first, second)) return false;
-  ByteMarks used(std::max(first.data, second.data), std::min(endOf(first), endOf(second)));
-  bool shared = false;
-  forEachRun(first, [&](const std::byte* run, int64_t bytes) { used.mark(run, bytes); });
-  forEachRun(second,
-             [&](const std::byte* run, int64_t bytes) { shared = shared || used.anyMarked(run, bytes); });
-  return shared;
+  const ByteSet bytes(first);
+  return bytes.without(ByteSet(second)).bytes() < bytes.bytes();
 }
 
 bool coincide(const View& first, const View& second) {

@@ -4,6 +4,7 @@
 #include <memory>
 #include <mutex>
 
+#include "sim/core/system/fork_safe_mutex.h"
 #include "sim/core/tensor/view.h"
 
 namespace zesim::sim {
@@ -32,7 +33,7 @@ class Multiplier {
   [[nodiscard]] std::byte* panelsOf(const View& right, ElementType type) const;
 
   bool constantRight_;
-  mutable std::mutex mutex_;
+  mutable ForkSafeMutex mutex_;
   mutable std::map<std::pair<const std::byte*, int64_t>, Packed> packed_;
 };
 

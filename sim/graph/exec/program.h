@@ -1,7 +1,6 @@
 #pragma once
 
-#include <mutex>
-
+#include "sim/core/system/fork_safe_mutex.h"
 #include "sim/graph/exec/finish.h"
 #include "sim/graph/exec/workspace.h"
 
@@ -53,7 +52,7 @@ class Program {
   WorkspaceLayout layout_;
   Workspaces workspaces_;
   std::vector<Prepared> prepared_;
-  mutable std::mutex running_;
+  mutable ForkSafeMutex running_;
 };
 
 }  // namespace zesim::sim

@@ -1,8 +1,7 @@
 #include "sim/graph/exec/workspace.h"
 
+#include <atomic>
 #include <map>
-
-#include "sim/core/system/process_mutex.h"
 
 namespace zesim::sim {
 namespace {
@@ -53,31 +52,31 @@ std::vector<std::vector<size_t>> findLastUses(const Plan& plan) {
   return buffers;
 }
 
-using Block = std::pair<int64_t, std::shared_ptr<std::byte>>;
+struct Block {
+  int64_t bytes;
+  std::shared_ptr<std::byte> start;
+};
 
-// Never destroyed, since calls may come from exit handlers.
-std::vector<Block>& spareBlocks() {
-  static auto& blocks = *new std::vector<Block>;
-  return blocks;
-}
+// One for each program that may run at a time. With no lock, a fork cannot catch them half changed.
+std::array<std::atomic<Block*>, 8> spareBlocks;
 
 }  // namespace
 
 Workspaces::~Workspaces() {
-  const std::scoped_lock lock(processMutex(Shared::Workspaces));
-  spareBlocks().clear();
+  for (auto& spare : spareBlocks) delete spare.exchange(nullptr);
 }
 
 std::shared_ptr<std::byte> Workspaces::borrow(int64_t bytes) {
-  Block block;
-  if (const std::scoped_lock lock(processMutex(Shared::Workspaces)); !spareBlocks().empty()) {
-    block = std::move(spareBlocks().back());
-    spareBlocks().pop_back();
-  }
-  if (block.first < bytes) block = {bytes, allocateBytes(bytes)};
-  return {block.second.get(), [block](std::byte* /*start*/) {
-            const std::scoped_lock lock(processMutex(Shared::Workspaces));
-            spareBlocks().push_back(block);
+  std::unique_ptr<Block> block;
+  for (auto* spare = spareBlocks.begin(); !block && spare != spareBlocks.end(); ++spare)
+    block.reset(spare->exchange(nullptr));
+  if (!block || block->bytes < bytes) block = std::make_unique<Block>(Block{bytes, allocateBytes(bytes)});
+  std::byte* start = block->start.get();
+  return {start, [lent = block.release()](std::byte* /*start*/) {
+            for (auto& spare : spareBlocks) {
+              if (Block* none = nullptr; spare.compare_exchange_strong(none, lent)) return;
+            }
+            delete lent;
           }};
 }
 

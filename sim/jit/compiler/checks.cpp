@@ -142,7 +142,7 @@ class Checker {
     std::vector<Access>& accesses = item_.description.accesses;
     const uint64_t element =
         touch.type == nullptr ? 1 : item_.layout().getTypeStoreSize(touch.type->getScalarType());
-    accesses.push_back({touch.writes, static_cast<uint32_t>(touch.alignment.value()),
+    accesses.push_back({touch.writes, instruction.isAtomic(), static_cast<uint32_t>(touch.alignment.value()),
                         static_cast<uint32_t>(std::max<uint64_t>(element, 1)),
                         sourceOf(instruction.getDebugLoc())});
     return ir_.getInt32(accesses.size() - 1);

@@ -138,7 +138,10 @@ Value* place(WorkItem& item, GlobalVariable& variable) {
   // clang puts the function's name before that of a variable in it.
   const uint32_t origin = item.addVariable(isLocal ? "local" : "program-scope",
                                            name.substr(name.find('.') + 1), bytes, variable.isConstant());
-  return ir.CreateIntToPtr(item.withOrigin(address, origin, address, ir.getInt64(bytes)), variable.getType());
+  Value* span = ir.getInt64(bytes);
+  if (!isLocal && !variable.isConstant())
+    span = ir.CreateAnd(span, item.field(offsetof(GroupState, variableMask)));
+  return ir.CreateIntToPtr(item.withOrigin(address, origin, address, span), variable.getType());
 }
 
 }  // namespace

@@ -353,6 +353,7 @@ def test_pointers_that_lose_their_origin_are_looked_up(gpu, run):
       for (int i = 0; i < 4; ++i) out[i] = *(int*)places[i] + 1000 * (to_global((int*)places[i]) != 0);
     }"""
     data = gpu.array(np.array([0, 0, 300], np.int32))
+    gpu.make_resident(data)
     [out] = run(source, (1,), (1,), np.zeros(4, np.int32), np.uint64(data.ctypes.data), np.int32(1))
     assert out.tolist() == [1005, 1, 20, 1300]
 

@@ -70,6 +70,10 @@ class Gpu:
         array[:] = values.ravel()
         return array.reshape(values.shape)
 
+    def make_resident(self, array):
+        address, size = c_void_p(array.ctypes.data), c_size_t(array.nbytes)
+        self.call("zeContextMakeMemoryResident", self.context, self.device, address, size)
+
     def module(self, binary, native=False, chain=None, constants=None):
         fields = [
             c_uint32(native),

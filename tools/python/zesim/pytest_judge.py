@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from zesim.journal import Finding, Journal, Record, own_journal
-from zesim.simulator import SettingError, ask
+from zesim.simulator import SettingError, ask, load_drivers
 
 FAILING = {"error": {"error"}, "warning": {"error", "warning"}, "never": set()}
 SECTION = "zesim warnings"
@@ -68,6 +68,7 @@ class Judge:
         is_outermost = "ZESIM_JOURNAL" not in os.environ
         self.ignored = [name for name in FOR_ZESIM_RUN if is_outermost and os.environ.get(name)]
         self.journal = own_journal() if os.environ["ZESIM_TARGET"] == "sim" else None
+        load_drivers()
         self.judged = self.journal.read() if self.journal else Record()
         self.watch: Watch | None = None
         self.is_in_test = False

@@ -18,7 +18,7 @@ from zesim.pytest_judge import failing_severities
 
 Machine = dict[str, str]
 
-KEYS = ["device", "driver", "faults", "tiles", "schedule", "memory", "precision", "view", "allow"]
+KEYS = ["device", "driver", "faults", "tiles", "schedule", "job_time", "memory", "precision", "view", "allow"]
 # In such a process: the test to run, the file that has it, and the file for its reports.
 TASK: dict[str, str] = json.loads(os.environ.pop("ZESIM_PYTEST_TASK", "{}"))
 
@@ -33,7 +33,7 @@ def machines_of(node: pytest.Item) -> list[Machine]:
             )
         for key, value in marker.kwargs.items():
             values = list(value) if isinstance(value, list | tuple) else [value]
-            if any(isinstance(each, float) for each in values):
+            if key != "job_time" and any(isinstance(each, float) for each in values):
                 pytest.fail(
                     f"Put the {key} of {node.name} in quotes: as a number, 1.30 is 1.3.", pytrace=False
                 )

@@ -38,3 +38,10 @@ def enter() -> None:
         for name in names:
             if name and "/" not in name and (library := Path(folder, name)).exists():
                 ctypes.CDLL(str(library))
+
+
+def load_drivers() -> None:
+    """A driver notes its variables when it is loaded, so it still has them if a test clears the environment."""
+    for path in os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(","):
+        if "libze_zesim_" in path:
+            ctypes.CDLL(path)

@@ -107,11 +107,12 @@ std::vector<Argument> findArguments(const Model& model, const CompileOptions& op
   return arguments;
 }
 
+const std::string& nameInMessages(const Argument& argument) {
+  return argument.isInput || argument.tensorNames.empty() ? argument.name : argument.tensorNames[0];
+}
+
 std::string toString(const Argument& argument) {
-  // Programs know an output by its tensor's name, and hardly by that of the layer before it.
-  const bool byTensor = !argument.isInput && !argument.tensorNames.empty();
-  return fmt::format("{} '{}'", argument.isInput ? "Input" : "Output",
-                     byTensor ? argument.tensorNames[0] : argument.name);
+  return fmt::format("{} '{}'", argument.isInput ? "Input" : "Output", nameInMessages(argument));
 }
 
 }  // namespace zesim::sim

@@ -21,6 +21,9 @@ struct Argument {
 // The Parameters in the order of the XML, then the Results (rule A1). States follow each.
 std::vector<Argument> findArguments(const Model& model, const CompileOptions& options);
 
+// Programs know an output by its tensor's name, and hardly by that of the layer before it.
+const std::string& nameInMessages(const Argument& argument);
+
 // "Input 'x'".
 std::string toString(const Argument& argument);
 

@@ -14,21 +14,21 @@ const Node* Dataflow::addNode(std::string name, std::string type, int opset) {
 void Dataflow::prune() {
   std::vector<bool> needed(tensors.size());
   for (const TensorId id : arguments) needed[id] = true;
-  std::for_each(steps.rbegin(), steps.rend(), [&](const Step& step) {
+  std::for_each(steps.rbegin(), steps.rend(), [&](const FlowStep& step) {
     if (!needed[step.result]) return;
     for (const TensorId id : step.operands) needed[id] = true;
   });
-  std::erase_if(steps, [&](const Step& step) { return !needed[step.result]; });
+  std::erase_if(steps, [&](const FlowStep& step) { return !needed[step.result]; });
   for (TensorId id = 0; id < needed.size(); ++id) {
     if (!needed[id]) tensors[id].constant.reset();
   }
 }
 
 Producers::Producers(const Dataflow& flow) : steps_(flow.tensors.size()) {
-  for (const Step& step : flow.steps) steps_[step.result] = step.op ? &step : nullptr;
+  for (const FlowStep& step : flow.steps) steps_[step.result] = step.op ? &step : nullptr;
 }
 
-const Step* Producers::find(TensorId id, std::string_view type) const {
+const FlowStep* Producers::find(TensorId id, std::string_view type) const {
   return steps_[id] != nullptr && steps_[id]->node->type == type ? steps_[id] : nullptr;
 }
 

@@ -27,7 +27,7 @@ struct Tensor {
 };
 
 // One op that has to run.
-struct Step {
+struct FlowStep {
   const Node* node;
   std::shared_ptr<const Op> op;  // null while it waits to be delegated
   std::vector<TensorId> operands;
@@ -37,7 +37,7 @@ struct Step {
 
 struct Dataflow {
   std::vector<Tensor> tensors;
-  std::vector<Step> steps;          // producers first
+  std::vector<FlowStep> steps;      // producers first
   std::vector<TensorId> arguments;  // the tensor behind each argument of the graph
   std::deque<Node> addedNodes;      // for steps that are no layer of the model
   size_t delegatedLayers = 0;
@@ -54,12 +54,12 @@ class Producers {
   explicit Producers(const Dataflow& flow);
 
   // Null unless it is of that type.
-  [[nodiscard]] const Step* find(TensorId id, std::string_view type) const;
+  [[nodiscard]] const FlowStep* find(TensorId id, std::string_view type) const;
   // Goes back over what changes no value.
   [[nodiscard]] TensorId beforeRecasts(TensorId id) const;
 
  private:
-  std::vector<const Step*> steps_;
+  std::vector<const FlowStep*> steps_;
 };
 
 // Activations are kept as f32 whatever their declared width, since the vector loops want that.

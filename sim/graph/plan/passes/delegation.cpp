@@ -18,11 +18,11 @@ std::string listByOp(const std::vector<const Node*>& nodes) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-std::vector<Step> delegateTogether(Dataflow& flow, const Model& model, std::span<const Step> steps,
-                                   const std::function<bool(TensorId)>& isWanted) {
+std::vector<FlowStep> delegateTogether(Dataflow& flow, const Model& model, std::span<const FlowStep> steps,
+                                       const std::function<bool(TensorId)>& isWanted) {
   ExcerptWriter writer(model);
   std::map<TensorId, ExcerptWriter::End> ends;
-  std::vector<Step> made = {{flow.addNode(steps[0].node->name, "Delegated")}};
+  std::vector<FlowStep> made = {{flow.addNode(steps[0].node->name, "Delegated")}};
   const auto endOf = [&](TensorId id) {
     if (const auto known = ends.find(id); known != ends.end()) return known->second;
     const auto& [type, constant] = flow.tensors[id];
@@ -36,7 +36,7 @@ std::vector<Step> delegateTogether(Dataflow& flow, const Model& model, std::span
   };
   std::vector<const Node*> nodes;
   std::vector<ExcerptWriter::End> outputs;
-  for (const Step& step : steps) {
+  for (const FlowStep& step : steps) {
     if (nodes.empty() || nodes.back() != step.node) {
       std::vector<ExcerptWriter::End> inputs;
       std::ranges::transform(step.operands, std::back_inserter(inputs), endOf);
@@ -63,8 +63,8 @@ void delegate(Dataflow& flow, const Model& model) {
   // side at which its operands are ready, so that few excerpts are needed.
   std::vector<size_t> turnOf(flow.tensors.size());
   std::vector<size_t> lastRead(flow.tensors.size());
-  std::map<size_t, std::vector<Step>> turns;
-  for (Step& step : flow.steps) {
+  std::map<size_t, std::vector<FlowStep>> turns;
+  for (FlowStep& step : flow.steps) {
     size_t turn = 0;
     for (const TensorId id : step.operands) turn = std::max(turn, turnOf[id]);
     if ((turn % 2 == 0) != (step.op != nullptr)) ++turn;

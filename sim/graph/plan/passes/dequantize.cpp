@@ -9,12 +9,12 @@ class Matcher {
  public:
   explicit Matcher(const Dataflow& flow) : flow_(flow), producers_(flow) {}
 
-  void rewrite(Step& product) const {
+  void rewrite(FlowStep& product) const {
     const Dims& matrix = typeOf(product.operands[1]).shape;
     TensorId weights = producers_.beforeRecasts(product.operands[1]);
     std::vector<TensorId> corrections;
     if (peel("Multiply", weights, corrections)) peel("Subtract", weights, corrections);
-    const Step* conversion = producers_.find(weights, "Convert");
+    const FlowStep* conversion = producers_.find(weights, "Convert");
     if (conversion == nullptr) return;
     weights = conversion->operands[0];
     const TensorType& type = typeOf(weights);
@@ -23,7 +23,7 @@ class Matcher {
     const bool isExact = isPacked(type.element) || sizeOf(type.element) == 1;
     if (!isExact || !hasRows || type.stored().rank() != type.rank()) return;
     if (isPacked(type.element)) {
-      const Step* unpacking = producers_.find(weights, "Unpack");
+      const FlowStep* unpacking = producers_.find(weights, "Unpack");
       if (unpacking == nullptr) return;
       weights = unpacking->operands[0];
     }
@@ -35,8 +35,8 @@ class Matcher {
   }
 
   // Only the rows that are picked need converting, and bytes convert exactly.
-  void skipConversion(Step& gather) const {
-    const Step* conversion = producers_.find(gather.operands[0], "Convert");
+  void skipConversion(FlowStep& gather) const {
+    const FlowStep* conversion = producers_.find(gather.operands[0], "Convert");
     if (conversion == nullptr || !isFloat(typeOf(gather.result).element)) return;
     const ElementType stored = typeOf(conversion->operands[0]).element;
     if (stored == ElementType::I8 || stored == ElementType::U8) gather.operands[0] = conversion->operands[0];
@@ -48,7 +48,7 @@ class Matcher {
   // If `weights` comes from that op, and its second input has one value for each row or group, goes to its
   // first.
   bool peel(std::string_view op, TensorId& weights, std::vector<TensorId>& corrections) const {
-    const Step* step = producers_.find(weights, op);
+    const FlowStep* step = producers_.find(weights, op);
     if (step == nullptr ||
         step->node->attributes.choice("auto_broadcast", {"numpy", "none", "explicit", "pdpd"}) != "numpy")
       return false;
@@ -71,7 +71,7 @@ class Matcher {
 
 void fuseDequantization(Dataflow& flow) {
   const Matcher matcher(flow);
-  for (Step& step : flow.steps) {
+  for (FlowStep& step : flow.steps) {
     if (dynamic_cast<const WeightedRows*>(step.op.get()) != nullptr) matcher.rewrite(step);
     if (step.op && step.node->type == "Gather") matcher.skipConversion(step);
   }

@@ -74,18 +74,18 @@ class Folder {
     return bytes;
   }
 
-  [[nodiscard]] std::vector<Step> ownSteps(const Node& node, const std::vector<TensorId>& results) const {
+  [[nodiscard]] std::vector<FlowStep> ownSteps(const Node& node, const std::vector<TensorId>& results) const {
     std::vector<Site::Input> inputs;
     for (const Source& source : node.inputs) {
       const auto& [type, constant] = flow_.tensors[tensorAt(source)];
       inputs.push_back({type, constant ? std::optional(constant->view) : std::nullopt});
     }
-    std::vector<Step> steps;
+    std::vector<FlowStep> steps;
     try {
       const OpFactory make = findOpFactory(node);
       for (size_t output = 0; make != nullptr && output < results.size(); ++output) {
-        Step& step =
-            steps.emplace_back(Step{&node, make(Site(node, output, inputs)), {}, results[output], output});
+        FlowStep& step = steps.emplace_back(
+            FlowStep{&node, make(Site(node, output, inputs)), {}, results[output], output});
         for (const size_t input : step.op->traits().operands)
           step.operands.push_back(tensorAt(node.inputs[input]));
       }
@@ -96,7 +96,7 @@ class Folder {
     return steps;
   }
 
-  std::vector<Step> delegatedSteps(const Node& node, const std::vector<TensorId>& results) {
+  std::vector<FlowStep> delegatedSteps(const Node& node, const std::vector<TensorId>& results) {
     std::vector<TensorId> operands;
     operands.reserve(node.inputs.size());
     for (const Source& source : node.inputs) operands.push_back(tensorAt(source));
@@ -104,7 +104,7 @@ class Folder {
     require(std::ranges::none_of(operands, hasNibbles) && std::ranges::none_of(results, hasNibbles),
             Problem::NotSimulated,
             "zesim moves and converts 4-bit elements, but does nothing else with them.");
-    std::vector<Step> steps;
+    std::vector<FlowStep> steps;
     steps.reserve(results.size());
     for (const TensorId result : results) steps.push_back({&node, nullptr, operands, result, steps.size()});
     if (!areConstant(operands) || node.type == "RandomUniform") return steps;
@@ -113,10 +113,10 @@ class Folder {
 
   void addOps(const Node& node, const std::vector<TensorId>& results) {
     expect(!results.empty(), "It has no output.");
-    std::vector<Step> steps = ownSteps(node, results);
+    std::vector<FlowStep> steps = ownSteps(node, results);
     if (steps.empty()) steps = delegatedSteps(node, results);
     const size_t before = flow_.steps.size();
-    for (Step& step : steps) addStep(std::move(step));
+    for (FlowStep& step : steps) addStep(std::move(step));
     if (flow_.steps.size() > before) return;
     // Free folded inputs after their last reader, or a chain of folds would keep several copies of a large
     // constant.
@@ -133,13 +133,13 @@ class Folder {
     return std::ranges::all_of(ids, [this](TensorId id) { return flow_.tensors[id].constant.has_value(); });
   }
 
-  void addStep(Step step) {
+  void addStep(FlowStep step) {
     Tensor& result = flow_.tensors[step.result];
     if (step.op) result.constant = evaluate(step, result.type);
     if (!result.constant) flow_.steps.push_back(std::move(step));
   }
 
-  std::optional<Constant> evaluate(const Step& step, const TensorType& type) {
+  std::optional<Constant> evaluate(const FlowStep& step, const TensorType& type) {
     std::vector<Constant> operands;
     for (const TensorId id : step.operands) {
       const std::optional<Constant>& constant = flow_.tensors[id].constant;

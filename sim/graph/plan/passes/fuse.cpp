@@ -17,13 +17,13 @@ class Fuser {
         producers_(flow.tensors.size(), kNone),
         isIntegerSum_(flow.tensors.size()) {
     for (const TensorId id : flow.arguments) ++uses_[id];
-    for (const Step& step : flow.steps) {
+    for (const FlowStep& step : flow.steps) {
       for (const TensorId id : step.operands) ++uses_[id];
     }
   }
 
   std::vector<Fusion> fuse() {
-    for (const Step& step : flow_.steps) {
+    for (const FlowStep& step : flow_.steps) {
       const bool precise = isHigherPrecision(step);
       size_t host = findHost(step, precise);
       if (host == kNone) {
@@ -47,7 +47,7 @@ class Fuser {
 
  private:
   [[nodiscard]] bool holdsIntegers(TensorId id) const { return !isFloat(flow_.tensors[id].type.element); }
-  [[nodiscard]] bool convertsSums(const Step& step) const {
+  [[nodiscard]] bool convertsSums(const FlowStep& step) const {
     return step.node->type == "Convert" && holdsIntegers(step.operands[0]) && isIntegerSum_[step.operands[0]];
   }
 
@@ -56,7 +56,7 @@ class Fuser {
   void markMask(TensorId scores) {
     while (producers_[scores] != kNone) {
       Fusion& fusion = fusions_[producers_[scores]];
-      const Step& head = *fusion.steps[0];
+      const FlowStep& head = *fusion.steps[0];
       fusion.addsMask = head.node->type == "Add";
       if (head.node->type != "Reshape" && head.node->type != "Maximum" && head.node->type != "Convert")
         return;
@@ -72,7 +72,7 @@ class Fuser {
   }
 
   // The stage that this step would take in another's fusion. Sum is the first, so such a step joins none.
-  [[nodiscard]] Stage stageAsTail(const Step& step) const {
+  [[nodiscard]] Stage stageAsTail(const FlowStep& step) const {
     const std::string& type = step.node->type;
     if (!step.op->traits().notModelled.empty()) return Stage::Sum;
     if (type == "ReLU" || (type == "Clamp" && step.node->attributes.real("min") == 0))
@@ -86,7 +86,7 @@ class Fuser {
     return perChannel && type == "Add" ? Stage::Bias : Stage::Sum;
   }
 
-  [[nodiscard]] size_t findHost(const Step& step, bool precise) const {
+  [[nodiscard]] size_t findHost(const FlowStep& step, bool precise) const {
     const TensorType& type = flow_.tensors[step.result].type;
     for (const TensorId id : step.operands) {
       const size_t host = producers_[id];
@@ -98,7 +98,7 @@ class Fuser {
     return kNone;
   }
 
-  [[nodiscard]] bool isHigherPrecision(const Step& step) const {
+  [[nodiscard]] bool isHigherPrecision(const FlowStep& step) const {
     const auto listed = [&](std::string_view name) { return std::ranges::count(higherPrecision_, name) > 0; };
     const auto follows = [&](std::string_view type) {
       return std::ranges::any_of(step.operands, [&](TensorId id) {

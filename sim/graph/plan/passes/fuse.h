@@ -7,7 +7,7 @@ namespace zesim::sim {
 // Steps that the device runs as one layer, with no rounding between them. Each after the first is
 // element-wise, and takes the result of the one before it and nothing else but a constant.
 struct Fusion {
-  std::vector<const Step*> steps;
+  std::vector<const FlowStep*> steps;
   bool higherPrecision = false;
   bool scalesIntegers =
       false;              // it multiplies the sums of an integer product, by a scale that is not rounded

@@ -129,7 +129,7 @@ class Placer {
     const TensorType& type = flow_.tensors[fusion.steps.back()->result].type;
     const bool precise = fusion.higherPrecision || !rounds_;
     Layer layer{.addsMask = fusion.addsMask};
-    for (const Step* step : fusion.steps) {
+    for (const FlowStep* step : fusion.steps) {
       Layer::Stage& stage = layer.stages.emplace_back(Layer::Stage{*step->node, step->op});
       for (const TensorId id : step->operands)
         stage.operands.push_back(valueOf(id, precise || (fusion.scalesIntegers && layer.stages.size() == 1) ||

@@ -7,9 +7,9 @@ namespace zesim::sim {
 void shareHeads(Dataflow& flow) {
   const Producers producers(flow);
   const auto shapeOf = [&](TensorId id) { return flow.tensors[id].type.shape; };
-  for (Step& step : flow.steps) {
+  for (FlowStep& step : flow.steps) {
     if (!step.op || step.node->type != "MatMul") continue;
-    const Step* broadcast = producers.find(producers.beforeRecasts(step.operands[1]), "Broadcast");
+    const FlowStep* broadcast = producers.find(producers.beforeRecasts(step.operands[1]), "Broadcast");
     if (broadcast == nullptr) continue;
     const TensorId original = producers.beforeRecasts(broadcast->operands[0]);
     const Dims few = shapeOf(original);

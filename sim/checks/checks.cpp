@@ -1,0 +1,14 @@
+#include "sim/checks/checks.h"
+
+namespace zesim::sim {
+
+Checks makeChecks() {
+  Checks checks;
+  // The lifetime check comes before those that read memory, which may have been unmapped.
+  for (const auto make : {makeLifetimeCheck, makeBindingCheck, makeTransferCheck, makeResidencyCheck,
+                          makeInFlightCheck, makeHazardCheck, makeHalfRangeCheck, makeCoverageCheck})
+    checks.push_back(make());
+  return checks;
+}
+
+}  // namespace zesim::sim

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <level_zero/ze_api.h>
+
+#include <atomic>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace zesim::sim {
+
+struct Step;
+
+// Memory that commands may name. They keep it alive after it is freed, so that zesim itself never crashes.
+struct Allocation {
+  std::byte* base;
+  size_t size;  // exactly as requested (rule M3)
+  ze_memory_type_t type;
+  bool isProgramsOwn = false;  // imported, or ordinary memory in a copy: the program can unmap it
+  bool outlivesFree = false;   // on the NPU, whose lists keep their memory alive (rule M13)
+  bool isReadOnly = false;
+  uint64_t id = 0;
+  uint64_t deviceAddress = 0;
+  std::shared_ptr<const void> backing;
+
+  std::atomic<bool> isResident = false;
+  std::atomic<bool> isFreed = false;
+  // After a blocking or deferred free, the last job that may still use it.
+  std::atomic<uint64_t> lastJobAllowed = 0;
+  // Submitted commands that name it, and may be in flight. They belong to the scheduler, and to its lock.
+  std::vector<std::shared_ptr<Step>> users;
+
+  [[nodiscard]] size_t offsetOf(const void* address) const {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base);
+  }
+  [[nodiscard]] bool holds(const void* address) const { return offsetOf(address) < size; }
+  [[nodiscard]] size_t bytesFrom(const void* address) const {
+    return holds(address) ? size - offsetOf(address) : 0;
+  }
+};
+
+// "a 64-byte device allocation".
+std::string describeAllocation(size_t size, ze_memory_type_t type);
+inline std::string toString(const Allocation& allocation) {
+  return describeAllocation(allocation.size, allocation.type);
+}
+
+}  // namespace zesim::sim

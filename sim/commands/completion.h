@@ -1,0 +1,35 @@
+#pragma once
+
+#include "sim/commands/command.h"
+#include "sim/core/tensor/snapshot.h"
+
+namespace zesim::sim {
+
+// Exactly the bytes of one access.
+struct Touch {
+  ByteSet bytes;
+  Mode mode;
+  std::string role;
+};
+
+// What is known only once a command has run.
+struct Completion {
+  ze_result_t result = ZE_RESULT_SUCCESS;
+  // False if memory tells nothing of what the command wrote, as when it never ran.
+  bool valuesShow = true;
+
+  // Of a kernel whose bytes were asked for: those, and what the ones that it wrote held before.
+  std::vector<Touch> touches;
+  Snapshot overwritten;
+  // Of a kernel: what it reached through pointers that are none of its arguments.
+  std::vector<std::shared_ptr<Allocation>> reached;
+
+  // Of a graph: the first place where values left the range of fp16.
+  struct Saturation {
+    std::string name;
+    std::string op;  // empty for an input
+  };
+  std::optional<Saturation> saturation;
+};
+
+}  // namespace zesim::sim

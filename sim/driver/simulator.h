@@ -1,0 +1,19 @@
+#pragma once
+
+#include "sim/schedule/backend.h"
+
+namespace zesim::sim {
+
+// The back end that computes on the host. Each device adds its own kind of command.
+class Simulator : public Backend {
+ public:
+  // Fills with poison what the command will write and does not read, so that reading it early shows.
+  void begin(const Command& command) final;
+  Completion run(const Command& command, const Request& request) final;
+
+ private:
+  // A graph or a kernel. It may throw.
+  virtual Completion compute(const Command& command, const Request& request) = 0;
+};
+
+}  // namespace zesim::sim

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "sim/npu/compiled_graph.h"
+#include "sim/npu/profiling.h"
+#include "sim/schedule/backend.h"
+
+namespace zesim::sim {
+
+struct GraphPayload {
+  std::shared_ptr<const CompiledGraph> graph;
+  std::shared_ptr<ProfilingQuery> query;  // may be null
+};
+
+// The NPU's back end.
+std::unique_ptr<Backend> makeGraphSimulator();
+
+}  // namespace zesim::sim

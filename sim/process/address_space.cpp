@@ -1,0 +1,61 @@
+#include "sim/process/address_space.h"
+
+#include <sys/mman.h>
+
+#include "sim/core/system/pages.h"
+#include "sim/core/tensor/dims.h"
+
+namespace zesim::sim {
+namespace {
+
+// These cost addresses and the kernel's mappings, but no memory.
+constexpr size_t kMostQuarantined = 4096;
+constexpr size_t kMostQuarantinedBytes = size_t{16} << 30U;
+
+}  // namespace
+
+std::shared_ptr<Allocation> AddressSpace::allocate(size_t size, size_t alignment, ze_memory_type_t type,
+                                                   std::shared_ptr<const void> share) {
+  const size_t mappedBytes = roundUp(static_cast<int64_t>(size + alignment), kPageSize);
+  auto pages = allocatePages(mappedBytes);
+  const auto start = reinterpret_cast<uintptr_t>(pages.get());
+  std::byte* base = pages.get() + (alignment == 0 ? 0 : -start % alignment);
+  std::shared_ptr<Allocation> allocation(
+      new Allocation{.base = base, .size = size, .type = type, .backing = std::move(share)},
+      [this, start](const Allocation* gone) {
+        delete gone;
+        quarantine(start);
+      });
+  const std::scoped_lock lock(mutex_);
+  regions_.emplace(start, Region{std::move(pages), mappedBytes, allocation, size, type});
+  return allocation;
+}
+
+void AddressSpace::quarantine(uintptr_t start) {
+  const std::scoped_lock lock(mutex_);
+  const Region& region = regions_.at(start);
+  // The memory goes back to the kernel, and the host faults on it as it would after a real free.
+  std::ignore = mmap(region.pages.get(), region.mappedBytes, PROT_NONE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED | MAP_NORESERVE, -1, 0);
+  quarantined_.push_back(start);
+  quarantinedBytes_ += region.mappedBytes;
+  while (quarantined_.size() > kMostQuarantined ||
+         (quarantinedBytes_ > kMostQuarantinedBytes && quarantined_.size() > 1)) {
+    quarantinedBytes_ -= regions_.extract(quarantined_.front()).mapped().mappedBytes;
+    quarantined_.pop_front();
+  }
+}
+
+std::vector<AddressSpace::Found> AddressSpace::find(const void* start, size_t bytes) const {
+  const auto first = reinterpret_cast<uintptr_t>(start);
+  std::vector<Found> found;
+  const std::scoped_lock lock(mutex_);
+  auto entry = regions_.upper_bound(first);
+  if (entry != regions_.begin() && first - std::prev(entry)->first < std::prev(entry)->second.mappedBytes)
+    --entry;
+  for (; entry != regions_.end() && (entry->first <= first || entry->first - first < bytes); ++entry)
+    found.push_back({entry->second.allocation.lock(), entry->second.size, entry->second.type});
+  return found;
+}
+
+}  // namespace zesim::sim

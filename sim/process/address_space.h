@@ -1,0 +1,50 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "sim/commands/allocation.h"
+
+namespace zesim::sim {
+
+// The pages that zesim has handed out, through any context of either driver. Those of a freed allocation are
+// kept from reuse for a while, so that a pointer to them is known to be stale.
+class AddressSpace {
+ public:
+  // Zeroed, as the kernel gives it, which OpenVINO's language-model pipeline relies on. With an alignment,
+  // the next allocation also never starts where this one ends. `share` lives as long as the memory.
+  std::shared_ptr<Allocation> allocate(size_t size, size_t alignment, ze_memory_type_t type,
+                                       std::shared_ptr<const void> share);
+
+  struct Found {
+    std::shared_ptr<Allocation> allocation;  // null once it is freed and no command holds it
+    size_t size;
+    ze_memory_type_t type;
+
+    [[nodiscard]] bool isFreed() const { return !allocation || allocation->isFreed; }
+  };
+  // The allocations whose pages meet the range.
+  [[nodiscard]] std::vector<Found> find(const void* start, size_t bytes = 1) const;
+
+  // To be held across fork().
+  std::mutex& mutex() const { return mutex_; }
+
+ private:
+  struct Region {
+    std::shared_ptr<std::byte> pages;
+    size_t mappedBytes;
+    std::weak_ptr<Allocation> allocation;
+    size_t size;
+    ze_memory_type_t type;
+  };
+  void quarantine(uintptr_t start);
+
+  mutable std::mutex mutex_;
+  std::map<uintptr_t, Region> regions_;
+  std::deque<uintptr_t> quarantined_;  // oldest first
+  size_t quarantinedBytes_ = 0;
+};
+
+}  // namespace zesim::sim

@@ -1,0 +1,167 @@
+// Freed memory, indirect access, and what zesim does not implement.
+#include <set>
+
+#include "tests/driver/gpu/raw_gpu.h"
+
+namespace zesim::test {
+namespace {
+
+using ::testing::Each;
+
+constexpr uint32_t kAnyMemory = 7;
+constexpr uint32_t kBlocking = ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_BLOCKING_FREE;
+constexpr uint32_t kDeferred = ZE_DRIVER_MEMORY_FREE_POLICY_EXT_FLAG_DEFER_FREE;
+
+class OnGpuLifetimes : public RawGpu {
+ protected:
+  void free(std::span<int32_t> memory, uint32_t policy = 0) {
+    const ze_memory_free_ext_desc_t descriptor{ZE_STRUCTURE_TYPE_MEMORY_FREE_EXT_DESC, nullptr, policy};
+    must(policy == 0 ? ze.zeMemFree(context, memory.data())
+                     : ze.zeMemFreeExt(context, &descriptor, memory.data()));
+  }
+  void setIndirectly(const void* target, uint32_t flags) {
+    must(launch(list, kernel("set_indirectly", flags), 4, {tableOf(target).data(), 5}));
+  }
+
+  std::span<int32_t> in = counting(4);
+  std::span<int32_t> out = allocate(4);
+  ze_command_list_handle_t list = newImmediateList();
+};
+
+TEST_F(OnGpuLifetimes, MemoryMayBeFreedOnlyAfterAWaitThatCoversItsUser) {
+  ze_event_handle_t unrelated = newEvent();
+  addOne(list, in, out);
+  fill(list, allocate(1), 1, {.signal = unrelated});
+  must(ze.zeEventHostSynchronize(unrelated, UINT64_MAX));
+  free(in);
+  EXPECT_THAT(findings(), ElementsAre(AllOf(HasSubstr("freed-in-flight"), HasSubstr("kernel 'add_one'"))));
+  finish(list);
+  free(out);
+}
+
+TEST_F(OnGpuLifetimes, ABlockingFreeWaitsAndADeferredOneDoesNot) {
+  addOne(list, in, out);
+  free(in, kBlocking);
+  EXPECT_THAT(out, ElementsAre(1, 2, 3, 4));
+  const auto last = allocate(4);
+  addOne(list, out, last);
+  free(out, kDeferred);
+  EXPECT_THAT(last, Each(0));
+  finish(list);
+  EXPECT_THAT(last, ElementsAre(2, 3, 4, 5));
+}
+
+TEST_F(OnGpuLifetimes, IndirectAccessFlagsAloneUseNoMemory) {
+  setIndirectly(out.data(), kAnyMemory);
+  free(in);
+  finish(list);
+  EXPECT_THAT(out, Each(5));
+}
+
+TEST_F(OnGpuLifetimes, AKernelThatReachesMemoryFreedUnderItIsReportedUnlessTheFreeHadAPolicy) {
+  for (const uint32_t policy : {kBlocking, kDeferred, 0U}) {
+    out = allocate(4);
+    setIndirectly(out.data(), kAnyMemory);
+    free(out, policy);
+    finish(list);
+    EXPECT_EQ(findings().size(), policy == 0 ? 1 : 0);
+    setIndirectly(out.data(), kAnyMemory);
+    finish(list);
+    EXPECT_THAT(findings(), onlyFinding("use-after-free"));
+  }
+}
+
+TEST_F(OnGpuLifetimes, AStalePointerIsCaughtAlthoughLaterAllocationsCouldTakeItsPlace) {
+  free(in);
+  for (int i = 0; i < 100; ++i) EXPECT_NE(allocate(4).data(), in.data());
+  must(launch(list, kernel("leave_alone"), 1, {in.data(), out.data()}));
+  finish(list);
+  EXPECT_THAT(findings(), IsEmpty());
+  addOne(list, in, out);
+  finish(list);
+  EXPECT_THAT(findings(),
+              ElementsAre(AllOf(HasSubstr("use-after-free"), HasSubstr("argument 0 ('in'), in a 16-byte"))));
+  EXPECT_GIVES(OUT_OF_DEVICE_MEMORY, copy(list, out, in.data()));
+  EXPECT_THAT(findings(), onlyFinding("use-after-free"));
+}
+
+TEST_F(OnGpuLifetimes, TheQuarantineIsBounded) {
+  std::set<const void*> addresses;
+  constexpr size_t kLives = 20'000;
+  for (size_t i = 0; i < kLives; ++i) {
+    const auto memory = allocate(4);
+    addresses.insert(memory.data());
+    free(memory);
+  }
+  EXPECT_LT(addresses.size(), kLives / 2);
+}
+
+TEST_F(OnGpuLifetimes, AListMayNameFreedMemoryUntilItIsSubmitted) {
+  list = newList();
+  addOne(list, in, out);
+  must(execute(list));
+  free(in);
+  EXPECT_THAT(findings(), IsEmpty());
+  must(execute(list));
+  EXPECT_THAT(findings(), onlyFinding("use-after-free"));
+}
+
+TEST_F(OnGpuLifetimes, IndirectAccessNeedsTheFlagForItsKindOfMemoryOrResidency) {
+  const auto findingsWith = [&](uint32_t flags) {
+    setIndirectly(out.data(), flags);
+    finish(list);
+    return findings();
+  };
+  EXPECT_THAT(findingsWith(0), onlyFinding("undeclared-indirect-access"));
+  EXPECT_THAT(findingsWith(ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE),
+              ElementsAre(HasSubstr("ACCESS_FLAG_HOST")));
+  EXPECT_THAT(findingsWith(ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST), IsEmpty());
+  must(ze.zeContextMakeMemoryResident(context, device, out.data(), 16));
+  EXPECT_THAT(findingsWith(0), IsEmpty());
+  must(ze.zeContextEvictMemory(context, device, out.data(), 16));
+  EXPECT_THAT(findingsWith(0), onlyFinding("undeclared-indirect-access"));
+}
+
+TEST_F(OnGpuLifetimes, AnArgumentMayAlsoBeReachedIndirectly) {
+  const auto table = allocate<uint64_t>(4);
+  table[0] = reinterpret_cast<uint64_t>(&table[1]);
+  must(launch(list, kernel("set_indirectly"), 1, {table.data(), 5}));
+  finish(list);
+  EXPECT_EQ(table[1], 5);
+}
+
+TEST_F(OnGpuLifetimes, AContextMayGoBeforeItsObjects) {
+  ze_event_handle_t event = newEvent();
+  ze_command_list_handle_t regular = newList();
+  const ze_context_desc_t descriptor{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  must(ze.zeContextDestroy(context));
+  must(ze.zeContextCreate(driver, &descriptor, &context));
+  EXPECT_OK(ze.zeModuleDestroy(module));
+  EXPECT_OK(ze.zeEventDestroy(event));
+  EXPECT_OK(ze.zeCommandListDestroy(regular));
+  EXPECT_OK(ze.zeCommandListDestroy(list));
+  EXPECT_OK(ze.zeCommandQueueDestroy(queue));
+}
+
+TEST_F(OnGpuLifetimes, AChainedStructOrAFlagThatIsNotImplementedIsAFindingAndAHintIsNone) {
+  const auto allocateWith = [&](uint32_t stype, uint32_t flags) {
+    const std::array<abi::ChainLink, 2> link = {abi::ChainLink{stype}};
+    const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &link, flags};
+    void* memory = nullptr;
+    return ze.zeMemAllocHost(context, &descriptor, 8, 0, &memory);
+  };
+  constexpr uint32_t kReadOnly = 0x10;
+  EXPECT_OK(
+      allocateWith(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, ZE_HOST_MEM_ALLOC_FLAG_BIAS_CACHED));
+  EXPECT_THAT(findings(), IsEmpty());
+  EXPECT_GIVES(UNSUPPORTED_FEATURE, allocateWith(abi::ze_external_memmap_sysmem_ext_desc_t::kType, 0));
+  EXPECT_THAT(findings(), onlyFinding("not-simulated"));
+  EXPECT_GIVES(UNSUPPORTED_FEATURE,
+               allocateWith(ZE_STRUCTURE_TYPE_RELAXED_ALLOCATION_LIMITS_EXP_DESC, kReadOnly));
+  EXPECT_THAT(findings(), onlyFinding("not-simulated"));
+  EXPECT_THROW(newList(true), std::runtime_error);
+  EXPECT_THAT(findings(), onlyFinding("not-simulated"));
+}
+
+}  // namespace
+}  // namespace zesim::test
