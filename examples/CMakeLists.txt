@@ -13,3 +13,9 @@ set_target_properties(forgotten_stride PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMA
 target_link_libraries(forgotten_stride PRIVATE zesim::runtime)
 zesim_kernel(forgotten_stride forgotten_stride forgotten_stride.cl FOLDER ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(forgotten_stride PRIVATE KERNEL_FILE="${CMAKE_CURRENT_BINARY_DIR}/forgotten_stride.spv")
+
+add_executable(missing_barrier missing_barrier.cpp)
+set_target_properties(missing_barrier PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(missing_barrier PRIVATE zesim_abi ${LEVEL_ZERO_LOADER})
+zesim_kernel(missing_barrier missing_barrier missing_barrier.cl FOLDER ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(missing_barrier PRIVATE KERNEL_FILE="${CMAKE_CURRENT_BINARY_DIR}/missing_barrier.spv")

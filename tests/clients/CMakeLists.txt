@@ -46,6 +46,7 @@ add_client_test(OpenVino.Roi.CurrentLoader ${with_real_loader} ${pytest} npu/tes
 add_client_test(OpenVino.Delegation ${pytest} npu/test_delegation.py)
 add_client_test(OpenVino.Tiling ${pytest} npu/test_tiling.py)
 add_client_test(OpenVino.Machines ${pytest} npu/test_machines.py)
+add_client_test(OpenVino.Timing ${pytest} npu/test_timing.py)
 add_client_test(Explain ${pytest} command/test_explain.py)
 add_client_test(Hardware ${pytest} command/test_hardware.py)
 add_client_test(ConformCommand ${pytest} command/test_conform.py)

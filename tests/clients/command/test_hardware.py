@@ -50,6 +50,7 @@ def test_zesim_under_intels_name_does_not_pass_for_hardware(zesim, command, tmp_
         "--fault=zeInit=UNKNOWN",
         "--require=npu",
         "--schedule=eager",
+        "--job-time=5",
         "--allow=nothing-ran",
         "--fail-on=warning",
         "--report=report.json",

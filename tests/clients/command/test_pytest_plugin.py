@@ -296,3 +296,28 @@ def test_an_outer_run_has_the_findings_of_a_pytest_that_crashed(project, zesim):
     (project.folder / "out.xml").write_text("<none/>")
     status, rules = run_within(project, zesim, "def test_it(): misuse(); os.abort()")
     assert (status, rules) == (-signal.SIGABRT, ["view-outside-allocation"])
+
+
+def test_a_test_that_clears_the_environment_is_still_judged(project):
+    source = """
+        from unittest import mock
+
+        def test_cleared():
+            with mock.patch.dict(os.environ, clear=True):
+                unsimulated()
+
+        def test_after():
+            assert square() == 9
+        """
+    endings = project.run(source, "--zesim", env={"ZESIM_LOADER": "bundled"})
+    assert_endings(endings, {"test_cleared": ("failure", "not-simulated")})
+
+
+def test_the_marker_takes_a_job_time(project):
+    source = """
+        @pytest.mark.zesim(job_time=0.5)
+        def test_timed():
+            assert (os.environ["ZESIM_JOB_TIME"], square()) == ("0.5", 9)
+        """
+    assert_endings(project.run(source, "--zesim"), {})
+    assert len(project.cases) == 1

@@ -311,3 +311,14 @@ def test_the_example_is_caught(zesim):
     done = subprocess.run([zesim.build / "examples/forgotten_stride"], capture_output=True, text=True)
     assert "at forgotten_stride.cl:" in done.stderr
     assert "[kernel-outside-view]" in done.stderr
+
+
+def test_the_example_of_a_missing_barrier_is_caught_and_its_mended_twin_is_quiet(zesim):
+    command = ["--device", "gpu", "--", zesim.build / "examples/missing_barrier"]
+    faulty = zesim.run(*command)
+    assert (faulty.status, faulty.rules()) == (3, ["read-after-write"])
+    for part in ("'square'", "'reverse'", "bytes 0 to 1023", "zeCommandListAppendBarrier"):
+        assert part in faulty.stderr
+    mended = zesim.run(*command, "with-barrier")
+    assert (mended.status, mended.stderr) == (0, "")
+    assert "y[0] is 65025" in mended.stdout

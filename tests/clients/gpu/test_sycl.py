@@ -14,11 +14,13 @@ SYCL = Path(sys.prefix).parent / "sycl"
 
 @large
 @pytest.mark.parametrize("loader", ["bundled", "system"])
-def test_sycl_runs_unmodified(zesim, tmp_path, loader):
+@pytest.mark.parametrize("second_adapter", ["0", "1"])
+def test_sycl_runs_unmodified(zesim, tmp_path, loader, second_adapter):
     (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
     command = [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
     libraries = os.pathsep.join([*filter(None, [os.environ.get("LD_LIBRARY_PATH")]), str(SYCL / "lib")])
     options = ["--device", "gpu", "--loader", loader, "--require", "gpu"]
-    outcome = zesim.run(*options, "--", *command, env={"LD_LIBRARY_PATH": libraries})
+    variables = {"LD_LIBRARY_PATH": libraries, "UR_LOADER_USE_LEVEL_ZERO_V2": second_adapter}
+    outcome = zesim.run(*options, "--", *command, env=variables)
     assert (outcome.status, outcome.rules()) == (0, []), outcome.stderr
     assert outcome.report["stats"]["kernel_launches"] > 20

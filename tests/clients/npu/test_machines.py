@@ -28,6 +28,18 @@ def test_each_device_runs_a_model_on_its_oldest_and_newest_release(zesim, device
     assert (outcome.status, outcome.stdout.split()[-2:]) == (0, ["ok", "ok"]), outcome.stdout + outcome.stderr
 
 
+@pytest.mark.parametrize("driver", ["1.6.0", "1.10.0", "1.13.0", "1.16.0", "1.32.1"])
+def test_each_frame_may_come_in_a_new_tensor(zesim, driver):
+    outcome = zesim.run_program("new_tensors.py", options=["--driver", driver, "--fail-on", "warning"])
+    assert (outcome.status, outcome.stdout.split()) == (0, ["2", "4", "6"]), outcome.stderr
+
+
+@pytest.mark.parametrize("moment", ["import", "infer"])
+def test_no_finding_is_lost_when_the_program_clears_its_environment(zesim, moment):
+    outcome = zesim.run_program("cleared_environment.py", moment, options=["--loader", "bundled"])
+    assert (outcome.status, outcome.rules()) == (0, ["fp16-range"]), outcome.stderr
+
+
 @pytest.mark.parametrize("machine", [("--device", "meteor-lake"), ("--driver", "1.28.0")])
 def test_the_strides_option_is_refused_where_there_are_none(zesim, machine):
     outcome = zesim.run_program("attempts.py", "1", "NPU_ENABLE_STRIDES_FOR=x", options=machine)
