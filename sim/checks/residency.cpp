@@ -28,13 +28,15 @@ class ResidencyCheck final : public Check {
   void finish(Step& step, const Completion& completion, const Clock& /*horizon*/) override {
     for (const auto& allocation : completion.reached) {
       const auto [flag, name] = flagFor(allocation->type);
-      if (allocation->isResident || (step.command->as<LaunchKernel>()->indirectAccess & flag) != 0) continue;
+      const bool isResident =
+          step.placement >= allocation->residentFrom && step.placement < allocation->residentUntil;
+      if (isResident || (step.command->as<LaunchKernel>()->indirectAccess & flag) != 0) continue;
       report(Rule::UndeclaredIndirectAccess,
              "The {} reached {} that is none of its arguments, through a pointer in other memory. A device "
              "need not "
              "have that memory. Call zeKernelSetIndirectAccess with ZE_KERNEL_INDIRECT_ACCESS_FLAG_{} before "
              "the "
-             "launch is appended, or zeContextMakeMemoryResident.",
+             "launch is appended, or zeContextMakeMemoryResident before it is submitted.",
              *step.title, toString(*allocation), name);
     }
   }

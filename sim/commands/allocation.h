@@ -23,7 +23,9 @@ struct Allocation {
   uint64_t deviceAddress = 0;
   std::shared_ptr<const void> backing;
 
-  std::atomic<bool> isResident = false;
+  // It is resident for the commands whose Step::placement lies from the first up to the second.
+  std::atomic<uint64_t> residentFrom = 0;
+  std::atomic<uint64_t> residentUntil = 0;
   std::atomic<bool> isFreed = false;
   // After a blocking or deferred free, the last job that may still use it.
   std::atomic<uint64_t> lastJobAllowed = 0;

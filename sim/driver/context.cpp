@@ -21,6 +21,15 @@ void refuseIfFreed(const void* address, size_t size, ze_result_t result, std::st
   }
 }
 
+void Context::retire() {
+  // The NPU's queues have gone with it, and have said what they left undone.
+  if (machine().personality.hasNpuQuirks) return;
+  std::unique_lock lock(mutex_);
+  const Allocations all = allocated_;
+  lock.unlock();
+  for (const auto& [start, allocation] : all) scheduler().free(allocation, FreePolicy::Plain, currentCall);
+}
+
 void* Context::allocate(size_t size, size_t alignment, ze_memory_type_t type) {
   const ze_result_t ifShort =
       type == ZE_MEMORY_TYPE_HOST ? ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY : ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY;

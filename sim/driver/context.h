@@ -13,6 +13,9 @@ class Context : public Object {
   static constexpr std::string_view kKind = "context";
   static constexpr auto kLoaderType = ZEL_HANDLE_CONTEXT;
 
+  // Its memory goes with it.
+  void retire() override;
+
   void* allocate(size_t size, size_t alignment, ze_memory_type_t type);
   void import(void* address, size_t size, bool isReadOnly);
   void free(const void* address, FreePolicy policy);

@@ -29,6 +29,7 @@ void zeContextCreate(ze_driver_handle_t driver, const ze_context_desc_t* descrip
                      ze_context_handle_t* out) {
   lookup<Driver>(driver);
   checkChain(required(descriptor, "the descriptor").pNext);
+  checkFlags("context", descriptor->flags, ZE_CONTEXT_FLAG_TBD);
   requirePointer(out, "the result");
   *out = publish(std::make_shared<Context>(), nullptr);
 }

@@ -24,11 +24,18 @@ bool loseSignallers(const EventSlot& event) {
 }
 
 bool asksForCounters(const void* chain) {
-  constexpr uint32_t kType = abi::ze_event_pool_counter_based_exp_desc_t::kType;
-  if (!machine().personality.hasNpuQuirks) return checkChain(chain, {kType});
-  if (Link(chain).as<abi::ze_event_pool_counter_based_exp_desc_t>() != nullptr)
-    reportCounterBasedPoolIgnored(currentCall);
-  return false;
+  using Counters = abi::ze_event_pool_counter_based_exp_desc_t;
+  if (machine().personality.hasNpuQuirks) {
+    if (Link(chain).as<Counters>() != nullptr) reportCounterBasedPoolIgnored(currentCall);
+    return false;
+  }
+  // For immediate lists, and for regular ones.
+  constexpr uint32_t kKindsOfList = 0x3;
+  walkChain(chain, [](Link link) {
+    if (const auto* counters = link.as<Counters>())
+      checkFlags("counter-based pool", counters->flags, kKindsOfList);
+  });
+  return checkChain(chain, {Counters::kType});
 }
 
 void setFromHost(ze_event_handle_t handle, bool isSignalled) {
@@ -61,6 +68,8 @@ void zeEventCreate(ze_event_pool_handle_t handle, const ze_event_desc_t* descrip
   const auto pool = lookup<EventPool>(handle);
   requirePointer(out, "the result");
   checkChain(required(descriptor, "the descriptor").pNext);
+  checkFlags("event's scope", descriptor->signal | descriptor->wait,
+             ZE_EVENT_SCOPE_FLAG_SUBDEVICE | ZE_EVENT_SCOPE_FLAG_DEVICE | ZE_EVENT_SCOPE_FLAG_HOST);
   *out = publish(std::make_shared<Event>(pool, descriptor->index), handle);
 }
 

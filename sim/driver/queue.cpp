@@ -14,6 +14,7 @@ void checkOptions(const ze_command_queue_desc_t& descriptor) {
   checkChain(descriptor.pNext);
   // SYCL's first adapter has passed the list's flag here.
   checkFlags("queue", descriptor.flags, abi::kQueueFlags | abi::kListInOrder);
+  if (descriptor.mode > ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS) checkFlags("queue's mode", descriptor.mode, 0);
   const auto* npu = Link(descriptor.pNext).as<abi::ze_command_queue_desc_npu_ext_2_t>();
   if (npu == nullptr || (npu->options & abi::kQueueDeviceSync) == 0 || !machine().personality.knowsDeviceSync)
     return;
@@ -65,7 +66,9 @@ ze_result_t Queue::execute(size_t lists, const std::function<FrozenList(size_t)>
   Jobs jobs;
   for (size_t i = 0; i < lists; ++i) {
     FrozenList list = freeze(i);
-    if (list.commands.empty()) continue;
+    // On the NPU an empty list signals its fence at once (rule Q6). On the GPU it takes its turn.
+    if (list.commands.empty() && (list.isImmediate || machine().personality.hasNpuQuirks)) continue;
+    if (list.commands.empty()) list.commands.push_back(makeControl(Nothing{}));
     // Intel's GPU driver ends each call, though not each list in it, with a barrier.
     const bool followsLastCall = jobs.empty() && !list.isImmediate && !machine().personality.hasNpuQuirks;
     jobs.push_back(scheduler().submit(

@@ -13,7 +13,11 @@ void setResidency(ze_context_handle_t context, ze_device_handle_t device, void* 
   const auto allocation = lookup<Context>(context)->find(address);
   lookup<Device>(device);
   requirePointer(address, "the memory");
-  if (allocation) allocation->isResident = isResident;
+  if (!allocation || isResident == (allocation->residentUntil == UINT64_MAX)) return;
+  // A job that may have started already is not helped, however late zesim runs it.
+  const uint64_t now = scheduler().placements();
+  if (isResident) allocation->residentFrom = now;
+  allocation->residentUntil = isResident ? UINT64_MAX : now;
 }
 
 namespace entry {
@@ -22,6 +26,7 @@ void zeContextCreateEx(ze_driver_handle_t driver, const ze_context_desc_t* descr
                        ze_device_handle_t* /*there is only one*/, ze_context_handle_t* out) {
   lookup<Driver>(driver);
   checkChain(required(descriptor, "the descriptor").pNext);
+  checkFlags("context", descriptor->flags, ZE_CONTEXT_FLAG_TBD);
   required(out, "the result") = publish(std::make_shared<Context>(), nullptr);
 }
 

@@ -71,6 +71,11 @@ void Executor::add(const SharedJob& job) {
   job->amongUnfinished = unfinished_.insert(unfinished_.end(), job);
 }
 
+void Executor::noteCaller() {
+  const auto earlier = std::exchange(lastCaller_, std::this_thread::get_id());
+  hasSeveralCallers_ |= earlier != std::thread::id() && earlier != lastCaller_;
+}
+
 void Executor::keep(std::shared_ptr<Allocation> allocation) {
   if (!unfinished_.empty()) kept_.push_back(std::move(allocation));
 }
@@ -80,6 +85,7 @@ Clock Executor::horizon() const {
 }
 
 void Executor::runHere(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight) {
+  noteCaller();
   run(lock, lane, end, sight, false);
 }
 
@@ -178,11 +184,13 @@ void Executor::start(Lock& lock, Lane& lane) {
 void Executor::compute(Lock& lock, const SharedStep& step) {
   Backend& backend = step->job->lane->backend;
   const Clock oldest = horizon();
+  // Another thread may submit a rival while this runs, and a kernel's bytes cannot be had afterwards.
+  const bool wantsBytes = step->mayRace() || hasSeveralCallers_;
   Completion completion;
   const ze_result_t result = withoutLock(lock, step, [&] {
     if (!std::ranges::all_of(checks_, [&](const auto& check) { return check->prepare(*step); }))
       return ZE_RESULT_ERROR_DEVICE_LOST;
-    completion = backend.run(*step->command, {step->place.job, step->mayRace()});
+    completion = backend.run(*step->command, {step->place.job, wantsBytes});
     if (completion.result == ZE_RESULT_SUCCESS) {
       for (const auto& check : checks_) check->finish(*step, completion, oldest);
     }
@@ -232,16 +240,21 @@ void Executor::finish(Job& job, ze_result_t result) {
 }
 
 // A job that nobody waits for still races on a device. A kernel's bytes are known only by running it, which
-// is safe as long as nothing before it was left out.
+// is safe as long as nothing before it is left out.
 void Executor::drop(Lock& lock, const SharedLane& lane, uint64_t begin) {
   lane->isPast(0);
   bool isWhole = begin <= lane->first;
+  uint64_t neededEnd = 0;
+  for (uint64_t index = lane->first; index < lane->placed; ++index) {
+    const Step& step = *lane->at(index);
+    if (!step.isDone && step.hasRival && isKernel(step)) neededEnd = index + 1;
+  }
   for (uint64_t index = begin; (index = std::max(index, lane->first)) < lane->placed; ++index) {
     const SharedStep step = lane->at(index);
     if (step->isDone) continue;
     if (step->isActive || step->job->isWithheld) {
       isWhole = false;
-    } else if (isWhole && step->hasRival && isKernel(*step)) {
+    } else if (isWhole && index < neededEnd && step->command->isWork()) {
       compute(lock, step);
     } else if (step->command->isWork()) {
       isWhole = false;

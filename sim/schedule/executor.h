@@ -36,6 +36,8 @@ class Executor {
 
   // Takes over a job whose steps are in its lane.
   void add(const SharedJob& job);
+  // This thread is one of the program's that give the device work, or wait for it.
+  void noteCaller();
   [[nodiscard]] const std::list<SharedJob>& unfinished() const { return unfinished_; }
   // Keeps the memory alive until the jobs up to its `lastJobAllowed` have finished.
   void keep(std::shared_ptr<Allocation> allocation);
@@ -78,6 +80,8 @@ class Executor {
   Order& order_;
   const Checks& checks_;
   Timing timing_;
+  std::thread::id lastCaller_;
+  bool hasSeveralCallers_ = false;
   std::condition_variable changed_;
   std::list<SharedJob> unfinished_;  // oldest first
   std::deque<std::shared_ptr<Allocation>> kept_;

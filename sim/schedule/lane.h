@@ -81,6 +81,21 @@ struct EventState {
   SharedStep latest;   // the signal that would end a wait which is placed now. It may be yet to run
   std::deque<SharedStep> pending;   // signals and resets that were submitted. The first has yet to run
   std::vector<SharedStep> stalled;  // waits that no signal has come for
+  // Of those that are pending, so that looking for one need not go through all.
+  struct Tally {
+    int64_t submitted = 0;
+    int64_t placed = 0;
+  };
+  Tally signals;
+  Tally resets;
+  // The signal that the latest reset on a device takes back. A wait that may come before that reset can
+  // still end at it.
+  SharedStep outgoing;
+  Stamp reset;
+
+  Tally& tallyOf(const Step& change) {
+    return change.command->as<ResetEvent>() != nullptr ? resets : signals;
+  }
 
   // The job that was to signal it failed.
   [[nodiscard]] bool isAbandoned() const { return latest && latest->isAbandoned; }

@@ -11,10 +11,11 @@ void keepFirst(SharedStep& held, const SharedStep& signal) {
   if (!held || held->isAbandoned) held = signal;
 }
 
-// After the event's past has changed, as by a reset from the host.
+// After the event's past has changed.
 void replay(EventState& event) {
   event.latest = event.visible;
   for (const SharedStep& step : event.pending) {
+    if (event.resets.placed == 0 && (event.latest || event.signals.placed == 0)) return;
     if (!step->isPlaced || step->isDone) continue;
     if (step->command->as<ResetEvent>() != nullptr) {
       event.latest = nullptr;
@@ -24,7 +25,11 @@ void replay(EventState& event) {
   }
 }
 
-void forgetDone(EventState& event) {
+// A signal or a reset is over.
+void forget(EventState& event, const Step& change) {
+  EventState::Tally& tally = event.tallyOf(change);
+  --tally.submitted;
+  tally.placed -= change.isPlaced ? 1 : 0;
   while (!event.pending.empty() && event.pending.front()->isDone) event.pending.pop_front();
 }
 
@@ -96,16 +101,15 @@ bool Order::placeStep(Lane& lane, const SharedStep& step) {
     if (lane.keepsOrderInPractice) timeline.inQueue.tick = ++ticks_[timeline.inQueue.strand];
     placeWork(timeline, step);
   } else if (step->awaited) {
-    // Commands start in order, so the wait holds back all later ones, and not only its own.
-    timeline.before.join(step->awaited->moment.before);
-    timeline.list.join(step->awaited->moment.before);
+    placeWait(timeline, *step);
   } else if (command.as<Barrier>() != nullptr) {
     followQueue(timeline);
   } else if (command.as<SignalEvent>() != nullptr) {
     placeSignal(timeline, step);
   } else if (command.as<ResetEvent>() != nullptr) {
-    step->event->latest = nullptr;
+    placeReset(timeline, *step->event);
   }
+  if (step->event && !step->awaited) ++step->event->tallyOf(*step).placed;
   timeline.latestIsPrevious = command.isWork();
   step->isPlaced = true;
   if (step->index + 1 == job.end) {
@@ -117,6 +121,7 @@ bool Order::placeStep(Lane& lane, const SharedStep& step) {
 
 void Order::placeWork(Timeline& timeline, const SharedStep& step) {
   Moment& moment = step->moment = {.before = timeline.before, .host = host_, .inQueue = timeline.inQueue};
+  step->placement = placements_++;
   const uint32_t strand = chooseStrand(timeline, moment);
   timeline.latest = moment.stamp = {strand, ++ticks_[strand]};
   timeline.list = timeline.list.with(moment.stamp).with(moment.inQueue);
@@ -132,6 +137,26 @@ void Order::placeSignal(const Timeline& timeline, const SharedStep& step) {
     if (timeline.latestIsPrevious) covered = covered.with(timeline.latest);
   }
   offer(*step->event, step);
+}
+
+// Commands start in order, so the wait holds back all later ones, and not only its own.
+void Order::placeWait(Timeline& timeline, const Step& step) {
+  const EventState& event = *step.event;
+  const bool mayComeFirst =
+      event.outgoing && !timeline.before.covers(event.reset) && !host_.covers(event.reset);
+  const Clock& covered = (mayComeFirst ? event.outgoing : step.awaited)->moment.before;
+  timeline.before.join(covered);
+  timeline.list.join(covered);
+}
+
+void Order::placeReset(Timeline& timeline, EventState& event) {
+  const SharedStep signal = std::exchange(event.latest, nullptr);
+  if (!signal) return;
+  event.outgoing = signal;
+  const uint32_t strand = chooseStrand(timeline, {.before = timeline.before, .host = host_});
+  event.reset = {strand, ++ticks_[strand]};
+  timeline.before = timeline.before.with(event.reset);
+  timeline.list = timeline.list.with(event.reset);
 }
 
 void Order::offer(EventState& event, const SharedStep& signal) {
@@ -178,6 +203,9 @@ void Order::signal(EventState& event) {
 
 void Order::reset(EventState& event) {
   event.visible = nullptr;
+  // A reset that is yet to run has the last word.
+  if (event.resets.placed > 0) return;
+  event.outgoing = nullptr;
   replay(event);
 }
 
@@ -188,7 +216,7 @@ void Order::show(const SharedStep& step) {
   } else {
     keepFirst(event.visible, step);
   }
-  forgetDone(event);
+  forget(event, *step);
 }
 
 void Order::abandon(const SharedStep& step) {
@@ -196,7 +224,7 @@ void Order::abandon(const SharedStep& step) {
   if (step->moment.stamp.tick > 0) host_ = host_.with(step->moment.stamp);
   if (!step->event || step->command->as<WaitForEvent>() != nullptr) return;
   EventState& event = *step->event;
-  forgetDone(event);
+  forget(event, *step);
   if (event.latest == step || step->command->as<ResetEvent>() != nullptr) replay(event);
   // Waiting for it would be waiting for ever, so its waits learn of the failure.
   if (step->command->as<SignalEvent>() != nullptr) offer(event, step);

@@ -27,6 +27,7 @@ class Order {
   // The program has learnt that these commands have ended.
   void observe(const Clock& clock) { host_.absorb(clock); }
   [[nodiscard]] const Clock& host() const { return host_; }
+  [[nodiscard]] uint64_t placements() const { return placements_; }
   // Whether, for all that the program knows, the device may still be at it.
   [[nodiscard]] bool isInFlight(const Step& step) const;
   // Adds to the allocation's users, and forgets those that are over.
@@ -37,12 +38,15 @@ class Order {
   bool placeStep(Lane& lane, const SharedStep& step);
   void placeWork(Timeline& timeline, const SharedStep& step);
   void placeSignal(const Timeline& timeline, const SharedStep& step);
+  void placeWait(Timeline& timeline, const Step& step);
+  void placeReset(Timeline& timeline, EventState& event);
   void offer(EventState& event, const SharedStep& signal);
   uint32_t chooseStrand(const Timeline& timeline, const Moment& moment);
   uint32_t addStrand();
   void markRivals(const SharedStep& step);
 
   Clock host_;
+  uint64_t placements_ = 0;
   std::vector<SharedLane> woken_;
   std::vector<uint64_t> ticks_;         // the last of each strand
   std::deque<uint32_t> strands_;        // those of commands, in the order in which they are tried for reuse

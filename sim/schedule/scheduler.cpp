@@ -10,13 +10,11 @@ constexpr std::chrono::nanoseconds kForever = std::chrono::years(100);
 // The next that has yet to run. One that is placed runs before any that is not.
 template <typename Change>
 SharedStep nextChange(const EventState& event) {
-  SharedStep unplaced;
-  for (const SharedStep& step : event.pending) {
-    if (step->isDone || step->command->as<Change>() == nullptr) continue;
-    if (step->isPlaced) return step;
-    if (!unplaced) unplaced = step;
-  }
-  return unplaced;
+  const EventState::Tally& tally = std::is_same_v<Change, ResetEvent> ? event.resets : event.signals;
+  if (tally.submitted == 0) return nullptr;
+  return *std::ranges::find_if(event.pending, [&](const SharedStep& step) {
+    return !step->isDone && step->command->as<Change>() != nullptr && (step->isPlaced || tally.placed == 0);
+  });
 }
 
 // A withheld job fails when its turn comes, and only its signals matter: their waits must learn of that.
@@ -51,6 +49,7 @@ Scheduler::Scheduler(Timing timing, std::function<Checks()> makeChecks)
 
 SharedLane Scheduler::open(Backend& backend, std::string_view device, bool keepsOrderInPractice) {
   const Lock lock(mutex_);
+  executor_.noteCaller();
   auto lane = std::make_shared<Lane>(Lane{backend, device, ++lanesEver_, keepsOrderInPractice});
   order_.open(*lane);
   return lane;
@@ -99,7 +98,10 @@ SharedStep Scheduler::makeStep(Job& job, SharedCommand command, uint32_t positio
   } else if (const auto* reset = command->as<ResetEvent>()) {
     step->event = reset->event->state;
   }
-  if (step->event) step->event->pending.push_back(step);
+  if (step->event) {
+    step->event->pending.push_back(step);
+    ++(command->as<ResetEvent>() != nullptr ? step->event->resets : step->event->signals).submitted;
+  }
   if (const auto* wait = command->as<WaitForEvent>()) step->event = wait->event->state;
   for (const Access& access : command->accesses) order_.noteUser(*access.allocation, step);
   step->command = std::move(command);
@@ -115,6 +117,7 @@ SharedJob Scheduler::submit(const SharedLane& lane, std::vector<SharedCommand> c
   if (job->isWithheld) keepOnlySignals(commands);
 
   Lock lock(mutex_);
+  executor_.noteCaller();
   job->lane = lane;
   job->order = order;
   job->number = ++jobsEver_;
@@ -170,7 +173,9 @@ std::optional<uint64_t> Scheduler::wait(const SharedLane& lane, const Deadline& 
   return last->number;
 }
 
-EventStatus Scheduler::look(const EventState& event) {
+EventStatus Scheduler::look(EventState& event) {
+  // The program has seen that the reset has run.
+  if (!event.visible && event.resets.placed == 0) event.outgoing = nullptr;
   if (!event.visible) return event.isAbandoned() ? EventStatus::Abandoned : EventStatus::NotSignalled;
   order_.observe(event.visible->moment.before);
   return EventStatus::Signalled;
@@ -245,6 +250,11 @@ void Scheduler::free(const std::shared_ptr<Allocation>& allocation, FreePolicy p
     if (!user->isDone) await(lock, SharedLane(user->job->lane), user->index + 1, {}, Deadline::never());
     order_.observe(user->moment.before.with(user->moment.stamp));
   }
+}
+
+uint64_t Scheduler::placements() {
+  const Lock lock(mutex_);
+  return order_.placements();
 }
 
 void Scheduler::lose(Job& job, ze_result_t result) {

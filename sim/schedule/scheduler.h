@@ -54,6 +54,9 @@ class Scheduler {
 
   void free(const std::shared_ptr<Allocation>& allocation, FreePolicy policy, std::string_view call);
 
+  // How many commands could have started by now. See Step::placement.
+  uint64_t placements();
+
   // As a kernel driver aborts a job. Those before it in its queue run first. It counts as lost even if it has
   // run.
   void lose(Job& job, ze_result_t result);
@@ -71,7 +74,7 @@ class Scheduler {
   bool await(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight, const Deadline& deadline);
   SharedStep makeStep(Job& job, SharedCommand command, uint32_t position);
   [[nodiscard]] int64_t countNeverWaitedFor(const Lane& lane) const;
-  EventStatus look(const EventState& event);
+  EventStatus look(EventState& event);
 
   std::mutex mutex_;
   std::function<Checks()> makeChecks_;

@@ -26,6 +26,7 @@ struct Step {
   std::shared_ptr<const std::string> title;
   Place place;
   Moment moment;                       // of a signal: `before` is what it covers
+  uint64_t placement = 0;              // how many commands of the process were placed before it
   std::atomic<bool> hasRival = false;  // some command is not ordered with it
   bool isWatched = false;              // it runs for a wait that covers it, so no rival can come later
 

@@ -49,7 +49,7 @@ class Zesim:
         return self("run", "--report", self.report, *arguments, **options)
 
     def run_program(self, name, *arguments, options=(), openvino=None):
-        """Runs a script from one of the programs/ folders, with an older OpenVINO in front of the newest if one is named."""
+        """Runs a script from a programs/ folder, on an older OpenVINO if one is named."""
         folders = [HERE] + ([Path(sys.prefix) / f"openvino-{openvino}"] if openvino else [])
         (script,) = HERE.glob(f"*/programs/{name}")
         command = [sys.executable, script, *arguments]

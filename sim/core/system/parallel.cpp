@@ -37,8 +37,11 @@ void spread(size_t count, const std::function<void(size_t)>& task) {
 void spread(size_t count, const std::function<void(size_t)>& task) {
   // An arena of our own leaves the host's settings alone, and keeps its tasks off a thread that
   // waits for ours. It is never destroyed, since calls may come from exit handlers.
-  static auto& arena = *new tbb::task_arena(static_cast<int>(threadCount()));
-  arena.execute([&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); });
+  // It has seats for further callers, and each keeps to its own tasks, so a long job holds up no short one.
+  constexpr unsigned kCallers = 16;
+  static auto& arena = *new tbb::task_arena(static_cast<int>(threadCount() - 1 + kCallers), kCallers);
+  const auto runAll = [&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); };
+  arena.execute([&] { tbb::this_task_arena::isolate(runAll); });
 }
 #endif
 

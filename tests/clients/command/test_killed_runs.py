@@ -7,7 +7,7 @@ import pytest
 
 from support.processes import Tree, wait_until
 
-# A child, an orphan, and one that leaves the session and ignores SIGTERM. The last prints the command's number.
+# A child, an orphan, and one that leaves the session, ignores SIGTERM and prints the command's number.
 FAMILY = """sleep 600 & (sleep 600 &); setsid sh -c 'trap "" TERM; echo $0; exec sleep 600' $$ & wait"""
 
 

@@ -11,6 +11,13 @@ using ::testing::Each;
 
 class OnGpuHazards : public RawGpu {
  protected:
+  // Under a job time, a race may also change a copy's source in flight. That is no finding to have alone.
+  std::vector<std::string> findings() {
+    std::vector<std::string> all = RawGpu::findings();
+    const auto isChange = [](const std::string& each) { return each.starts_with("input-changed-in-flight"); };
+    if (!std::ranges::all_of(all, isChange)) std::erase_if(all, isChange);
+    return all;
+  }
   void finishBoth() {
     finish(other);
     finish(immediate);
@@ -263,6 +270,20 @@ TEST_F(OnGpuHazards, ACounterBasedEventStandsForItsLatestSignal) {
   EXPECT_GIVES(UNSUPPORTED_FEATURE, ze.zeEventHostSignal(event));
   EXPECT_GIVES(INVALID_ARGUMENT, ze.zeCommandListAppendEventReset(immediate, event));
   EXPECT_GIVES(INVALID_ARGUMENT, ze.zeCommandListAppendSignalEvent(list, event));
+}
+
+TEST_F(OnGpuHazards, AWaitThatMayComeBeforeItsEventsResetOrdersNothingNew) {
+  const auto round = [&](int32_t value, bool waitsForReset) {
+    must(ze.zeCommandListAppendEventReset(immediate, event));
+    if (waitsForReset) finish(immediate);
+    fill(immediate, b, value, {.signal = event});
+    must(copy(other, c, b.data(), {.wait = event}));
+    finishBoth();
+    return findings();
+  };
+  EXPECT_THAT(round(1, false), IsEmpty());
+  EXPECT_THAT(round(2, true), IsEmpty());
+  EXPECT_THAT(round(3, false), onlyFinding("read-after-write"));
 }
 
 }  // namespace

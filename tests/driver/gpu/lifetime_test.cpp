@@ -163,5 +163,49 @@ TEST_F(OnGpuLifetimes, AChainedStructOrAFlagThatIsNotImplementedIsAFindingAndAHi
   EXPECT_THAT(findings(), onlyFinding("not-simulated"));
 }
 
+TEST_F(OnGpuLifetimes, ResidencyCountsFromWhenTheJobCanStart) {
+  const auto findingsIf = [&](bool isGated) {
+    out = allocate(4);
+    ze_event_handle_t gate = newEvent();
+    if (!isGated) must(ze.zeEventHostSignal(gate));
+    must(launch(list, kernel("set_indirectly"), 4, {tableOf(out.data()).data(), 5}, {.wait = gate}));
+    must(ze.zeContextMakeMemoryResident(context, device, out.data(), 16));
+    must(ze.zeEventHostSignal(gate));
+    finish(list);
+    return findings();
+  };
+  EXPECT_THAT(findingsIf(true), IsEmpty());
+  EXPECT_THAT(findingsIf(false), onlyFinding("undeclared-indirect-access"));
+}
+
+TEST_F(OnGpuLifetimes, DestroyingAContextFreesItsMemory) {
+  fill(list, allocate(4), 1);
+  const ze_context_desc_t descriptor{ZE_STRUCTURE_TYPE_CONTEXT_DESC};
+  must(ze.zeContextDestroy(context));
+  must(ze.zeContextCreate(driver, &descriptor, &context));
+  finish(list);
+  EXPECT_THAT(findings(), onlyFinding("freed-in-flight"));
+}
+
+TEST_F(OnGpuLifetimes, TheFenceOfAnEmptyListCoversTheCallsBeforeIt) {
+  ze_command_list_handle_t filling = newList();
+  fill(filling, out, 7);
+  must(submit(filling));
+  must(execute(newList()));
+  EXPECT_EQ(out[0], 7);
+  must(ze.zeMemFree(context, out.data()));
+}
+
+TEST_F(OnGpuLifetimes, AKernelThatNobodyWaitsForStillRaces) {
+  const auto shared = allocate(4);
+  ze_command_list_handle_t abandoned = newImmediateList();
+  fill(abandoned, allocate(4), 1);
+  addOne(abandoned, counting(4), shared);
+  must(copy(list, allocate(4), shared.data()));
+  finish(list);
+  must(ze.zeCommandListDestroy(abandoned));
+  EXPECT_THAT(findings(), ::testing::Contains(::testing::StartsWith("read-after-write")));
+}
+
 }  // namespace
 }  // namespace zesim::test

@@ -108,5 +108,17 @@ TEST_F(OnGpuWaits, AJobThatWasOnlyQueriedCountsAsNeverWaitedFor) {
   EXPECT_OK(ze.zeEventHostSynchronize(done, UINT64_MAX));
 }
 
+TEST_F(OnGpuWaits, ARivalMayComeFromAnotherThreadWhileAKernelRuns) {
+  launchWaiter();
+  std::jthread waiter([&] { EXPECT_OK(ze.zeEventHostSynchronize(done, UINT64_MAX)); });
+  waitUntilItRuns();
+  ze_command_list_handle_t other = newImmediateList();
+  must(copy(other, allocate(1), flags.data()));
+  letItGo();
+  waiter.join();
+  finish(other);
+  EXPECT_THAT(findings(), onlyFinding("read-after-write"));
+}
+
 }  // namespace
 }  // namespace zesim::test

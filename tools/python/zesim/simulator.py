@@ -41,7 +41,7 @@ def enter() -> None:
 
 
 def load_drivers() -> None:
-    """A driver notes its variables when it is loaded, so it still has them if a test clears the environment."""
+    """A driver notes its variables as it is loaded, and so has them if a test clears the environment."""
     for path in os.environ.get("ZE_ENABLE_ALT_DRIVERS", "").split(","):
         if "libze_zesim_" in path:
             ctypes.CDLL(path)
