@@ -148,9 +148,8 @@ ze_result_t Fence::wait(uint64_t timeout) {
     if (faultInFlight != ZE_RESULT_SUCCESS) scheduler().lose(*job, faultInFlight);
   }
   // The last first, so that one query sets them all going.
-  for (auto job = jobs.rbegin(); job != jobs.rend(); ++job) {
-    if (!scheduler().wait(**job, deadline)) return ZE_RESULT_NOT_READY;
-  }
+  const auto ends = [&](const SharedJob& job) { return scheduler().wait(*job, deadline); };
+  if (!std::all_of(jobs.rbegin(), jobs.rend(), ends)) return ZE_RESULT_NOT_READY;
   lock.lock();
   return jobs == jobs_ ? settle() : firstFailure(jobs);
 }

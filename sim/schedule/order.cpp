@@ -234,7 +234,7 @@ bool Order::isInFlight(const Step& step) const {
   if (step.isAbandoned) return false;
   const Moment& moment = step.moment;
   return !step.isPlaced ||
-         !(host_.covers(moment.stamp) || (moment.inQueue.tick > 0 && host_.covers(moment.inQueue)));
+         (!host_.covers(moment.stamp) && (moment.inQueue.tick == 0 || !host_.covers(moment.inQueue)));
 }
 
 void Order::noteUser(Allocation& allocation, const SharedStep& step) const {

@@ -292,8 +292,8 @@ void Scheduler::dismissWorkers() {
 }
 
 void Scheduler::restartInChild() {
-  // A thread of the parent may have been inside a check, so the old ones are neither used nor destroyed.
-  for (auto& check : checks_) std::ignore = check.release();
+  // A thread of the parent may have been inside a check, so the old ones are only kept.
+  std::ranges::move(checks_, std::back_inserter(parentsChecks_));
   checks_ = makeChecks_();
   executor_.forgetThreads();
 }

@@ -79,6 +79,7 @@ class Scheduler {
   std::mutex mutex_;
   std::function<Checks()> makeChecks_;
   Checks checks_;
+  Checks parentsChecks_;
   Order order_;
   Executor executor_;
   int64_t lanesEver_ = 0;
