@@ -105,6 +105,8 @@ class GuestDeathTest : public Guest {
 };
 
 TEST_F(GuestDeathTest, AnyThreadMayExitWhileOthersWork) {
+  // Loader 1.33.1 frees its wrappers at exit, and now and then a call that is under way crashes inside it.
+  NEEDS(std::getenv("ZE_ENABLE_LOADER_INTERCEPT") == nullptr, "a loader that does not wrap handles");
   const auto leave = [this](bool fromMain) {
     startWorker();
     startWorker();
