@@ -70,9 +70,9 @@ FoundDevice describe(ze_driver_handle_t driver, ze_device_handle_t device,
 }
 
 void checkTarget(const DeviceInfo& info) {
-  if (currentTarget() == Target::Hardware) {
-    require(info.simulates.empty(), "The target is hardware, but the driver that was found is zesim ({}).",
-            info.simulates);
+  if (currentTarget() != Target::Sim) {
+    require(info.simulates.empty(), "The target is {}, but the driver that was found is zesim ({}).",
+            nameOf(currentTarget()), info.simulates);
   } else {
     require(
         !info.simulates.empty(),

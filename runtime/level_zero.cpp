@@ -34,27 +34,39 @@ void* openForSimulator() {
   return bundled;
 }
 
-void* openForHardware() {
+void setOrUnset(const char* variable, const std::string& value) {
+  value.empty() ? unsetenv(variable) : setenv(variable, value.c_str(), 1);
+}
+
+void chooseDrivers(Target target) {
+  const std::string real = foreignDrivers();
   // An empty value would crash the loader (rule K1).
-  if (const std::string drivers = foreignDrivers(); drivers.empty()) {
-    unsetenv(kDriversVariable);
-  } else {
-    setenv(kDriversVariable, drivers.c_str(), 1);
-  }
+  if (target == Target::Hardware) return setOrUnset(kDriversVariable, real);
+  // Under `zesim run` the choice has been made.
+  const char* drivers = std::getenv(kDriversVariable);
+  const bool chosen = drivers != nullptr && std::strstr(drivers, "libze_zesim_") != nullptr &&
+                      (real.empty() || std::strstr(drivers, real.c_str()) == nullptr);
+  setOrUnset(abi::kRealDriversVariable, real);
+  if (!chosen) setenv(kDriversVariable, ownDrivers().c_str(), 1);
+}
+
+void* openForHardware(Target target) {
+  chooseDrivers(target);
   void* loader = dlopen(kLoaderName, RTLD_NOW);
   if (loader == nullptr) {
-    throw Error(fmt::format("The target is hardware, but no device was found: {}", dlerror()),
+    throw Error(fmt::format("The target is {}, but no device was found: {}", nameOf(target), dlerror()),
                 ZE_RESULT_ERROR_UNINITIALIZED);
   }
   detail::require(dlsym(loader, "zesimIsBundledLoader") == nullptr,
-                  "The target is hardware, but the Level Zero loader is zesim's own. Take its folder off "
-                  "LD_LIBRARY_PATH, or start the program with `zesim run`.");
+                  "The target is {}, but the Level Zero loader is zesim's own. Take its folder off "
+                  "LD_LIBRARY_PATH, or start the program with `zesim run`.",
+                  nameOf(target));
   return loader;
 }
 
 LevelZero load() {
   const Target target = currentTarget();
-  void* loader = target == Target::Sim ? openForSimulator() : openForHardware();
+  void* loader = target == Target::Sim ? openForSimulator() : openForHardware(target);
 #define ZESIM_FIND(name, ...) reinterpret_cast<abi::signature::name##_t*>(dlsym(loader, #name)),
   const LevelZero ze{ZESIM_ENTRY_POINTS(ZESIM_FIND)};
 #undef ZESIM_FIND

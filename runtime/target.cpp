@@ -2,21 +2,23 @@
 
 #include <strings.h>
 
+#include <array>
 #include <filesystem>
 #include <sstream>
 #include <vector>
 
 #include "checks.h"
+#include "zesim/abi/zesim.h"
 
 namespace zesim {
 
 Target parseTarget(std::string_view text) {
   if (text.empty()) return Target::Sim;
-  for (const Target target : {Target::Sim, Target::Hardware}) {
+  for (const Target target : {Target::Sim, Target::Hardware, Target::Checked, Target::Shadow}) {
     if (strcasecmp(std::string(text).c_str(), nameOf(target).data()) == 0) return target;
   }
-  detail::refuse("The target (--target, {}) cannot be '{}'. Choose from sim, hardware.", kTargetVariable,
-                 text);
+  detail::refuse("The target (--target, {}) cannot be '{}'. Choose from sim, hardware, checked, shadow.",
+                 kTargetVariable, text);
 }
 
 Target currentTarget() {
@@ -24,7 +26,9 @@ Target currentTarget() {
   return parseTarget(text == nullptr ? "" : text);
 }
 
-std::string_view nameOf(Target target) { return target == Target::Sim ? "sim" : "hardware"; }
+std::string_view nameOf(Target target) {
+  return std::array{"sim", "hardware", "checked", "shadow"}[static_cast<size_t>(target)];
+}
 
 std::string foreignDrivers() {
   const char* list = std::getenv(kDriversVariable);
@@ -34,6 +38,8 @@ std::string foreignDrivers() {
     if (!entry.empty() && !std::filesystem::path(entry).filename().string().starts_with("libze_zesim_"))
       kept.push_back(entry);
   }
+  const char* behind = std::getenv(abi::kRealDriversVariable);
+  if (kept.empty() && list != nullptr && behind != nullptr) return behind;
   return fmt::format("{}", fmt::join(kept, ","));
 }
 

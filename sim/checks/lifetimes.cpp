@@ -20,16 +20,18 @@ bool isStillMapped(const Access& access) {
 class LifetimeCheck final : public Check {
  public:
   bool admit(const Command& command, std::string_view call) override {
+    bool isSafe = true;
     for (const Access& access : command.accesses) {
       const Allocation& allocation = *access.allocation;
       if (!allocation.isFreed) continue;
+      isSafe &= allocation.outlivesFree || !allocation.isReal;
       report(
           allocation.outlivesFree ? Rule::RunOnFreedMemory : Rule::UseAfterFree,
           "{} submitted a list that uses a {}-byte allocation which has been freed, for the {} of {}. Record "
           "the list again, or free later.",
           call, allocation.size, access.role, *command.title);
     }
-    return true;
+    return isSafe;
   }
 
   bool begin(Step& step) override { return prepare(step); }

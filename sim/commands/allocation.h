@@ -19,6 +19,7 @@ struct Allocation {
   bool isProgramsOwn = false;  // imported, or ordinary memory in a copy: the program can unmap it
   bool outlivesFree = false;   // on the NPU, whose lists keep their memory alive (rule M13)
   bool isReadOnly = false;
+  bool isReal = false;  // a real driver's: the host may be unable to read it, and zesim cannot keep it alive
   uint64_t id = 0;
   uint64_t deviceAddress = 0;
   std::shared_ptr<const void> backing;

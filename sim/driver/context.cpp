@@ -43,6 +43,12 @@ void* Context::allocate(size_t size, size_t alignment, ze_memory_type_t type) {
   return start;
 }
 
+void Context::adopt(void* address, size_t size, ze_memory_type_t type) {
+  process().memory.forgetFreed(ByteRange::of(address, size));
+  track(std::shared_ptr<Allocation>(
+      new Allocation{.base = static_cast<std::byte*>(address), .size = size, .type = type, .isReal = true}));
+}
+
 // An import widens to whole pages, and tracked memory cannot be imported (rule M11).
 void Context::import(void* address, size_t size, bool isReadOnly) {
   refuseUnless(find(address) == nullptr, ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -88,6 +94,7 @@ void Context::free(const void* address, FreePolicy policy) {
                "The pointer is {} bytes into its allocation, not at its start.",
                allocation->offsetOf(address));
   scheduler().free(allocation, policy, currentCall);
+  if (allocation->isReal) process().memory.rememberFreed(allocation);
   const std::scoped_lock lock(mutex_);
   allocatedBytes_ -=
       allocation->size * (allocation->isProgramsOwn ? imported_ : allocated_).erase(allocation->base);

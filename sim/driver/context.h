@@ -17,6 +17,8 @@ class Context : public Object {
   void retire() override;
 
   void* allocate(size_t size, size_t alignment, ze_memory_type_t type);
+  // Memory that a real driver has allocated.
+  void adopt(void* address, size_t size, ze_memory_type_t type);
   void import(void* address, size_t size, bool isReadOnly);
   void free(const void* address, FreePolicy policy);
 
@@ -26,6 +28,11 @@ class Context : public Object {
 
   // Queues that are alive, those of immediate lists included.
   std::atomic<int> queues = 0;
+  // If it mirrors a real driver's: that, and the device of its latest queue or list.
+  struct {
+    ze_context_handle_t handle = nullptr;
+    std::atomic<ze_device_handle_t> device = nullptr;
+  } real;
 
  private:
   using Allocations = std::map<const void*, std::shared_ptr<Allocation>>;

@@ -1,6 +1,7 @@
 // The entry points that find a driver and its device, and those queries that both devices answer alike.
 #include "sim/driver/driver.h"
 #include "sim/driver/entry_table.h"
+#include "sim/driver/role.h"
 #include "sim/driver/strings.h"
 #include "zesim/abi/zesim.h"
 
@@ -8,6 +9,9 @@ namespace zesim::sim {
 namespace {
 
 const Personality& personality() { return machine().personality; }
+
+// A front that has found no real driver must not pass for one.
+bool isPresent() { return personality().isPresent && !isForwarding(); }
 
 namespace entry {
 
@@ -19,13 +23,13 @@ void zesimGetDescription(const char** text) {
 // saying no is no finding.
 ze_result_t zeInit(ze_init_flags_t flags) {
   if (flags != 0 && (flags & personality().initFlag) == 0) return ZE_RESULT_ERROR_UNINITIALIZED;
-  return personality().isPresent ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
+  return isPresent() ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
 }
 
 // A loader may call this before any initialisation, and with room but no array (rule K11).
 void zeDriverGet(uint32_t* count, ze_driver_handle_t* drivers) {
   const bool hasRoom = required(count, "the count") > 0 && drivers != nullptr;
-  *count = personality().isPresent ? 1 : 0;
+  *count = isPresent() ? 1 : 0;
   if (hasRoom && *count > 0) *drivers = machine().driver;
 }
 

@@ -70,6 +70,10 @@ struct Guarded;
 // The entry point that this thread is in, for findings to name.
 inline thread_local std::string_view currentCall;
 
+// Set while the simulator's side of a real driver's call runs on this thread. See mirroring.h.
+struct Mirroring;
+inline thread_local Mirroring* mirroring = nullptr;
+
 // Why this thread's latest call failed. It has no destructor, since calls may come from exit handlers.
 inline thread_local std::array<char, 1024> lastRefusal{};
 
@@ -102,6 +106,8 @@ struct Guarded<Name, Function> {
         return Function(args...);
       }
     };
+    // The call has been entered already, and whoever mirrors it takes the refusal.
+    if (mirroring != nullptr) return body();
     const auto arguments = [&] {
       return fmt::format("{}", fmt::join(std::array{argumentText(args)...}, ", "));
     };

@@ -11,6 +11,8 @@ namespace zesim::sim {
 enum class DispatchTable { ZESIM_CORE_TABLES(ZESIM_ENUMERATE) None };
 #undef ZESIM_ENUMERATE
 
+using TableGetter = ze_result_t(ze_api_version_t version, void** slots);
+
 // A driver's core entry points. Those that it lacks stay null, as in Intel's driver.
 struct EntryTable {
 #define ZESIM_MEMBER(name, ...) abi::signature::name##_t* name = nullptr;
@@ -19,6 +21,11 @@ struct EntryTable {
 
   // What a getter does: fills the loader's table, which has only the slots of `version` (rules D10 and K4).
   ze_result_t fill(DispatchTable which, ze_api_version_t version, void** slots) const noexcept;
+  // Takes the functions from a table that a getter has filled, but for any that are those of `except`.
+  void read(DispatchTable which, ze_api_version_t version, void* const* slots,
+            const EntryTable* except = nullptr);
+  // Null where the other is.
+  [[nodiscard]] EntryTable whereAlsoIn(const EntryTable& other) const;
 };
 
 // Points a member of an EntryTable at the function of the same name in namespace `entry`.
@@ -42,12 +49,3 @@ void bindListEntries(EntryTable& table);
 void bindEventEntries(EntryTable& table);
 
 }  // namespace zesim::sim
-
-// Defines a driver library's exports. `driverEntries()` must be declared first.
-#define ZESIM_GETTER(getter, table)                                                                      \
-  extern "C" [[gnu::visibility("default")]] ze_result_t getter(ze_api_version_t version, void** slots) { \
-    return zesim::sim::driverEntries().fill(zesim::sim::DispatchTable::table, version, slots);           \
-  }
-#define ZESIM_CORE_GETTER(table) ZESIM_GETTER(zeGet##table##ProcAddrTable, table)
-#define ZESIM_EMPTY_GETTER(getter) ZESIM_GETTER(getter, None)
-#define ZESIM_DEFINE_GETTERS ZESIM_CORE_TABLES(ZESIM_CORE_GETTER) ZESIM_OTHER_GETTERS(ZESIM_EMPTY_GETTER)

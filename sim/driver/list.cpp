@@ -31,7 +31,8 @@ ze_result_t List::append(const AppendEvents& events, const std::function<Command
   if (queue_ && machine().personality.hasNpuQuirks) {
     // The NPU's refuses events here, and waits for its earlier work (rules L11 and L10).
     refuseUnless(
-        events.waitCount == 0 && events.signal == nullptr, ZE_RESULT_ERROR_UNINITIALIZED,
+        mirroring != nullptr || (events.waitCount == 0 && events.signal == nullptr),
+        ZE_RESULT_ERROR_UNINITIALIZED,
         "An immediate list takes no events as parameters of an append. Append the wait or signal by itself.");
     if (const ze_result_t result = queue_->synchronize(UINT64_MAX); result != ZE_RESULT_SUCCESS)
       return result;
@@ -75,6 +76,7 @@ void List::reset() {
   commands_.clear();
   extraIds_ = 0;
   byId_.clear();
+  ownIds_.clear();
   closed_ = false;
 }
 
@@ -111,8 +113,34 @@ uint64_t List::nextCommandId() const {
 
 std::shared_ptr<MutableCommand> List::findMutable(uint64_t id) const {
   const auto lock = mutex_.toRead();
-  const auto found = byId_.find(id);
+  const auto own = ownIds_.find(id);
+  const auto found = byId_.find(own == ownIds_.end() ? id : own->second);
   return found == byId_.end() ? nullptr : found->second;
+}
+
+List::Mark List::mark() const {
+  const auto lock = mutex_.toRead();
+  return {commands_.size(), extraIds_};
+}
+
+void List::rewind(const Mark& mark) {
+  const auto lock = mutex_.toRead();
+  commands_.resize(std::min(mark.commands, commands_.size()));
+  extraIds_ = mark.extraIds;
+  byId_.erase(byId_.lower_bound(idCount()), byId_.end());
+}
+
+void List::nameNextCommand(uint64_t realId) {
+  const auto lock = mutex_.toRead();
+  ownIds_[realId] = idCount();
+}
+
+void List::forgetWork() {
+  const auto lock = mutex_.toRead();
+  for (Recorded& command : commands_) {
+    const auto* fixed = std::get_if<SharedCommand>(&command);
+    if (fixed == nullptr || (*fixed)->isWork()) command = makeControl(Nothing{});
+  }
 }
 
 }  // namespace zesim::sim

@@ -68,6 +68,17 @@ class List : public Object {
   // Null unless `id` is that of a command that can be updated.
   [[nodiscard]] std::shared_ptr<MutableCommand> findMutable(uint64_t id) const;
 
+  // For the mirror of a real driver's list, which may refuse what the simulator takes, or the reverse.
+  struct Mark {
+    size_t commands;
+    uint64_t extraIds;
+  };
+  [[nodiscard]] Mark mark() const;
+  void rewind(const Mark& mark);
+  void nameNextCommand(uint64_t realId);
+  // Keeps only the commands that order others.
+  void forgetWork();
+
  private:
   [[nodiscard]] uint64_t idCount() const { return commands_.size() + extraIds_; }
 
@@ -80,6 +91,7 @@ class List : public Object {
   Commands commands_;
   uint64_t extraIds_ = 0;
   std::map<uint64_t, std::shared_ptr<MutableCommand>> byId_;
+  std::map<uint64_t, uint64_t> ownIds_;  // by the real driver's
 };
 
 }  // namespace zesim::sim

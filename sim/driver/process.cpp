@@ -7,6 +7,7 @@
 
 #include "sim/core/system/environment.h"
 #include "sim/driver/handles.h"
+#include "sim/driver/role.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {
@@ -37,7 +38,7 @@ constinit Anchor* anchor = &ownAnchor;
 }
 
 void makeProcess() {
-  anchor->process = new Process(SettingTexts::fromEnvironment(), variable(kJournalVariable));
+  anchor->process = new Process(SettingTexts::fromEnvironment(), variable(kJournalVariable), isForwarding());
   pthread_atfork([] { anchor->process.load()->beforeFork(); },
                  [] { anchor->process.load()->afterFork(false); },
                  [] { anchor->process.load()->afterFork(true); });

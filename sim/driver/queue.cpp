@@ -4,6 +4,9 @@
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/faults.h"
+#include "sim/driver/mirroring.h"
+#include "sim/driver/role.h"
+#include "sim/driver/simulator.h"
 #include "zesim/abi/npu.h"
 
 namespace zesim::sim {
@@ -46,13 +49,14 @@ Queue::Queue(std::shared_ptr<Context> context, const ze_command_queue_desc_t& de
   checkQueueGroup(descriptor.ordinal);
   checkOptions(descriptor);
   const Personality& device = machine().personality;
-  if (++context_->queues > device.mostQueues) {
+  if (++context_->queues > device.mostQueues && !isForwarding()) {
     --context_->queues;
     refuse(ZE_RESULT_ERROR_UNINITIALIZED,
            "The context already has {} queues, which is the most. Each compiled model holds one.",
            device.mostQueues);
   }
-  lane_ = scheduler().open(*device.backend, device.kind, device.hasNpuQuirks);
+  lane_ =
+      scheduler().open(isForwarding() ? idleBackend() : *device.backend, device.kind, device.hasNpuQuirks);
 }
 
 void Queue::retire() {
@@ -71,9 +75,13 @@ ze_result_t Queue::execute(size_t lists, const std::function<FrozenList(size_t)>
     if (list.commands.empty()) list.commands.push_back(makeControl(Nothing{}));
     // Intel's GPU driver ends each call, though not each list in it, with a barrier.
     const bool followsLastCall = jobs.empty() && !list.isImmediate && !machine().personality.hasNpuQuirks;
+    if (mirroring != nullptr)
+      mirroring->submitted.push_back(
+          {i, nullptr, mirroring->keepsCommands ? list.commands : std::vector<SharedCommand>()});
     jobs.push_back(scheduler().submit(
         lane_, std::move(list.commands),
         {list.isInOrder || isInOrder_, list.isImmediate, isInOrder_ || followsLastCall}, currentCall));
+    if (mirroring != nullptr) mirroring->submitted.back().job = jobs.back();
   }
   // As in Intel's driver, the lists are on their way by the time that this is noticed (rule Q5).
   refuseUnless(fence == nullptr || fence->queue_.get() == this,
@@ -161,6 +169,11 @@ ze_result_t Fence::settle() {
     isSignalled_ = true;
   }
   return result;
+}
+
+bool Fence::hasFailed() const {
+  const std::scoped_lock lock(queue_->mutex_);
+  return !isSignalled_ && std::ranges::any_of(jobs_, sim::hasFailed);
 }
 
 void Fence::reset() {

@@ -26,6 +26,7 @@ class Queue : public Object {
   void retire() override;
   void endWithProcess() override;
 
+  [[nodiscard]] const Context& context() const { return *context_; }
   [[nodiscard]] bool isInOrder() const { return isInOrder_; }
 
   // `freeze(i)` gives list i. `fence` may be null.
@@ -57,6 +58,8 @@ class Fence : public Object {
   ~Fence() override;
 
   ze_result_t wait(uint64_t timeout);
+  // Whether one of its jobs has. The program learns nothing by this.
+  [[nodiscard]] bool hasFailed() const;
   void reset();
 
  private:

@@ -56,4 +56,16 @@ Completion Simulator::run(const Command& command, const Request& request) try {
   return {ZE_RESULT_ERROR_UNKNOWN};
 }
 
+Backend& idleBackend() {
+  struct Idle final : Backend {
+    void begin(const Command& /*command*/) override {}
+    Completion run(const Command& /*command*/, const Request& /*request*/) override {
+      return {.valuesShow = false};
+    }
+  };
+  // Never destroyed, since calls may come from exit handlers.
+  static auto& idle = *new Idle;
+  return idle;
+}
+
 }  // namespace zesim::sim

@@ -16,4 +16,7 @@ class Simulator : public Backend {
   virtual Completion compute(const Command& command, const Request& request) = 0;
 };
 
+// For commands that a real device runs. It does nothing, and so knows nothing of their values.
+Backend& idleBackend();
+
 }  // namespace zesim::sim

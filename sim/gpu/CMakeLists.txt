@@ -1,5 +1,9 @@
-add_library(ze_zesim_gpu SHARED
+# Apart, since the tests make a stand-in for a real driver of them.
+add_library(zesim_gpu_objects OBJECT
   device_entries.cpp exports.cpp kernel.cpp kernel_entries.cpp kernel_simulator.cpp memory_entries.cpp module.cpp module_entries.cpp
   native_binary.cpp region_copy.cpp transfer_entries.cpp)
-target_link_libraries(ze_zesim_gpu PRIVATE zesim_driver zesim_jit)
+target_link_libraries(zesim_gpu_objects PUBLIC zesim_forward zesim_jit)
+
+add_library(ze_zesim_gpu SHARED)
+target_link_libraries(ze_zesim_gpu PRIVATE zesim_gpu_objects)
 zesim_guest_library(ze_zesim_gpu ${PROJECT_SOURCE_DIR}/sim/driver/exports.map)

@@ -1,5 +1,6 @@
 #include "sim/core/text/error.h"
 #include "sim/driver/driver.h"
+#include "sim/forward/front.h"
 #include "sim/gpu/entries.h"
 #include "sim/gpu/kernel_simulator.h"
 #include "zesim/abi/zesim.h"
@@ -77,6 +78,12 @@ const EntryTable& driverEntries() {
 }
 
 }  // namespace
+
+const Front& front() {
+  static const Front own{ZE_DEVICE_TYPE_GPU, driverEntries()};
+  return own;
+}
+
 }  // namespace zesim::sim
 
 ZESIM_DEFINE_GETTERS

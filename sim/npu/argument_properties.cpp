@@ -1,4 +1,5 @@
 // The slots of the graph extension that describe arguments.
+#include "sim/npu/argument_properties.h"
 #include "sim/driver/chain.h"
 #include "sim/driver/driver.h"
 #include "sim/driver/strings.h"
@@ -49,12 +50,6 @@ uint32_t writeTensorNames(char (&fields)[abi::kTensorNames][abi::kNameSize], con
   return count;
 }
 
-bool isArgumentPropertiesType(uint32_t stype) {
-  return stype == abi::ze_graph_argument_properties_t::kType ||
-         stype == abi::ze_graph_argument_properties_2_t::kType ||
-         stype == abi::ze_graph_argument_properties_3_t::kType;
-}
-
 // Dimensions come outermost first, padded with 1 (rules A3 to A5).
 template <typename Properties>
 void fillProperties(Properties& out, const Argument& argument) {
@@ -84,11 +79,7 @@ void describeArgument(abi::ze_graph_handle_t handle, uint32_t index, Properties*
   const uint32_t stype = std::exchange(out->stype, abi::ze_graph_argument_properties_3_t::kType);
   void* chain = std::exchange(out->pNext, nullptr);
   if (!profile().has(Feature::ArgumentPropertyChains)) return;
-  if (stype != Properties::kType && isArgumentPropertiesType(stype)) {
-    checkUnfollowedChain(currentCall, chain,
-                         fmt::format("The outer stype is {:#x}, and must be {:#x} for this version.", stype,
-                                     Properties::kType));
-  }
+  checkOuterType(stype, Properties::kType, chain);
   // Rule R4: for output number n, the first release with strides answers for argument n.
   const auto& all = graph->compiled()->arguments();
   const bool misreads = !argument.isInput && profile().has(Feature::FirstStrides);
@@ -138,6 +129,23 @@ void pfnGraphGetArgumentMetadata(abi::ze_graph_handle_t handle, uint32_t index,
 
 }  // namespace entry
 }  // namespace
+
+void checkOuterType(uint32_t stype, uint32_t wanted, const void* chain) {
+  const bool isOfAnotherVersion = stype == abi::ze_graph_argument_properties_t::kType ||
+                                  stype == abi::ze_graph_argument_properties_2_t::kType ||
+                                  stype == abi::ze_graph_argument_properties_3_t::kType;
+  if (stype == wanted || !isOfAnotherVersion) return;
+  checkUnfollowedChain(
+      currentCall, chain,
+      fmt::format("The outer stype is {:#x}, and must be {:#x} for this version.", stype, wanted));
+}
+
+std::optional<ElementType> elementTypeOf(Precision precision) {
+  const auto* found =
+      std::ranges::find(kTypes.begin() + 1, kTypes.end(), precision, &decltype(kTypes)::value_type::first);
+  if (found == kTypes.end()) return std::nullopt;
+  return static_cast<ElementType>(found - kTypes.begin());
+}
 
 void bindArgumentPropertyEntries(abi::ze_graph_dditable_ext_t& table) {
   ZESIM_BIND(table, pfnGetArgumentProperties);

@@ -15,8 +15,9 @@ Dims outermostFirst(const UserStrides& user, const Dims& shape) {
   return strides;
 }
 
-Access findArgument(const GraphSignature::Argument& argument, const void* address, const Context& context,
+Access findArgument(const GraphSignature::Argument& argument, const Binding& binding, const Context& context,
                     ze_result_t refusal) {
+  const void* address = binding.address;
   if (address == nullptr) refuse(refusal, "{} has no address.", argument.description);
   Access access{context.find(address),
                 View::dense(const_cast<void*>(address), argument.storedElement, argument.storedShape),
@@ -25,6 +26,8 @@ Access findArgument(const GraphSignature::Argument& argument, const void* addres
     refuseIfFreed(address, 1, refusal, argument.description);
     refuse(refusal, "{} is not in memory that this context allocated or imported.", argument.description);
   }
+  // A real driver may be one that judges strides better. If it takes them, the checks have to see them.
+  if (mirroring != nullptr && binding.strides) return access;
   const size_t bytes = access.view.elements() * sizeOf(access.view.type);
   refuseUnless(bytes <= access.allocation->bytesFrom(address), refusal,
                "{} needs {} bytes even when dense, but its allocation has only {} from its address on.",
@@ -63,8 +66,7 @@ SharedCommand bindGraph(const std::shared_ptr<const GraphSignature>& signature,
   command->accesses.reserve(bindings.size());
   for (size_t i = 0; i < bindings.size(); ++i) {
     const GraphSignature::Argument& argument = signature->arguments[i];
-    Access& access =
-        command->accesses.emplace_back(findArgument(argument, bindings[i].address, context, refusal));
+    Access& access = command->accesses.emplace_back(findArgument(argument, bindings[i], context, refusal));
     given.push_back(applyStrides(argument, bindings[i], access.view));
   }
   return command;

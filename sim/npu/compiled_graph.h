@@ -17,6 +17,7 @@ class CompiledGraph {
   CompiledGraph(NativeBinary binary, const CompileOptions& options);
 
   [[nodiscard]] Bytes binary() const { return binary_.bytes(); }
+  [[nodiscard]] NativeBinary::Contents contents() const { return binary_.contents(); }
   [[nodiscard]] const Program& program() const { return program_; }
   [[nodiscard]] const std::vector<Argument>& arguments() const { return program_.plan().arguments; }
   [[nodiscard]] bool profiles() const { return profiles_; }

@@ -1,5 +1,8 @@
+#include "sim/forward/front.h"
 #include "sim/npu/entries.h"
 #include "sim/npu/extensions.h"
+#include "sim/npu/forward/graph_hooks.h"
+#include "sim/npu/forward/shadow.h"
 #include "sim/npu/graph_simulator.h"
 #include "zesim/abi/zesim.h"
 
@@ -89,6 +92,11 @@ Personality makePersonality(const Settings& settings) {
           .hasImmediateLists = npu.has(Feature::ImmediateLists),
           .knowsDeviceSync = npu.has(Feature::DeviceSync),
           .hasNpuQuirks = true};
+}
+
+const Front& front() {
+  static const Front own{ZE_DEVICE_TYPE_VPU, driverEntries(), watchGraphExtension, shadowGraphs};
+  return own;
 }
 
 }  // namespace zesim::sim

@@ -18,10 +18,16 @@ const Argument& argumentAt(const CompiledGraph& graph, uint32_t index) {
 }
 
 Graph::Graph(std::shared_ptr<const CompiledGraph> compiled, Bytes binary, uint32_t flags)
-    : compiled_(std::move(compiled)),
+    : signature_(compiled->signature()),
+      compiled_(std::move(compiled)),
       binary_(binary),
       flags_(flags | (compiled_->profiles() ? abi::kProfilingEnabled : 0)),
       bindings_(compiled_->arguments().size()),
+      sinceAppend_(bindings_.size()) {}
+
+Graph::Graph(std::shared_ptr<const GraphSignature> signature)
+    : signature_(std::move(signature)),
+      bindings_(signature_->arguments.size()),
       sinceAppend_(bindings_.size()) {}
 
 void Graph::retire() { checkStridesWereBound(*signature()); }

@@ -17,9 +17,7 @@ class Graph : public Object {
   Graph(std::shared_ptr<const CompiledGraph> compiled, Bytes binary, uint32_t flags);
 
   [[nodiscard]] const std::shared_ptr<const CompiledGraph>& compiled() const { return compiled_; }
-  [[nodiscard]] const std::shared_ptr<const GraphSignature>& signature() const {
-    return compiled_->signature();
-  }
+  [[nodiscard]] const std::shared_ptr<const GraphSignature>& signature() const { return signature_; }
   [[nodiscard]] Bytes binary() const { return binary_; }
   [[nodiscard]] uint32_t flags() const { return flags_; }
 
@@ -30,6 +28,10 @@ class Graph : public Object {
   [[nodiscard]] std::vector<Binding> takeBindings();
   void retire() override;
   void endWithProcess() override { retire(); }
+
+ protected:
+  // For one that a real driver runs. It can be bound, but has nothing compiled.
+  explicit Graph(std::shared_ptr<const GraphSignature> signature);
 
  private:
   // What has happened to an argument since the last append.
@@ -42,9 +44,10 @@ class Graph : public Object {
   void set(uint32_t index, const void* value,
            const std::function<void(Binding&, const GraphSignature::Argument&)>& apply);
 
+  std::shared_ptr<const GraphSignature> signature_;
   std::shared_ptr<const CompiledGraph> compiled_;
   Bytes binary_;
-  uint32_t flags_;
+  uint32_t flags_ = 0;
   SingleUserMutex mutex_{kKind};
   std::vector<Binding> bindings_;
   std::vector<SinceAppend> sinceAppend_;

@@ -193,7 +193,8 @@ ze_result_t pfnAppendGraphExecute(ze_command_list_handle_t listHandle, ze_graph_
     // Only a profiling graph needs a query (rule P5).
     const auto query = graph->compiled()->profiles() ? lookup<ProfilingQuery>(queryHandle) : nullptr;
     return List::Commands{std::make_shared<GraphCommand>(
-        *graph, list->context(), std::make_shared<GraphPayload>(GraphPayload{graph->compiled(), query}))};
+        *graph, list->context(),
+        std::make_shared<GraphPayload>(GraphPayload{nullptr, graph->compiled(), query}))};
   });
 }
 

@@ -6,7 +6,11 @@
 
 namespace zesim::sim {
 
+struct ShadowNotes;
+
 struct GraphPayload {
+  // It comes first, since the graph points into it. Null on the simulator.
+  std::shared_ptr<const ShadowNotes> shadow;
   std::shared_ptr<const CompiledGraph> graph;
   std::shared_ptr<ProfilingQuery> query;  // may be null
 };

@@ -55,7 +55,32 @@ std::vector<AddressSpace::Found> AddressSpace::find(const void* start, size_t by
     --entry;
   for (; entry != regions_.end() && (entry->first <= first || entry->first - first < bytes); ++entry)
     found.push_back({entry->second.allocation.lock(), entry->second.size, entry->second.type});
+  if (auto freed = freedByDriver_.upper_bound(first); freed != freedByDriver_.begin()) {
+    std::byte probe{};
+    const auto& [base, region] = *--freed;
+    if (first - base < region.size &&
+        (!region.allocation.expired() || copyWhileReadable(&probe, start, 1) == 0))
+      found.push_back({nullptr, region.size, region.type});
+  }
   return found;
+}
+
+void AddressSpace::rememberFreed(const std::shared_ptr<Allocation>& allocation) {
+  const std::scoped_lock lock(mutex_);
+  if (freedByDriver_.size() == kMostQuarantined) freedByDriver_.erase(freedByDriver_.begin());
+  freedByDriver_[reinterpret_cast<uintptr_t>(allocation->base)] = {
+      .allocation = allocation->outlivesFree ? allocation : nullptr,
+      .size = allocation->size,
+      .type = allocation->type};
+}
+
+void AddressSpace::forgetFreed(ByteRange range) {
+  const std::scoped_lock lock(mutex_);
+  auto first = freedByDriver_.lower_bound(range.begin);
+  if (first != freedByDriver_.begin() &&
+      range.begin - std::prev(first)->first < std::prev(first)->second.size)
+    --first;
+  freedByDriver_.erase(first, freedByDriver_.lower_bound(range.end));
 }
 
 }  // namespace zesim::sim

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "sim/commands/allocation.h"
+#include "sim/core/tensor/byte_set.h"
 
 namespace zesim::sim {
 
@@ -28,6 +29,12 @@ class AddressSpace {
   // The allocations whose pages meet the range.
   [[nodiscard]] std::vector<Found> find(const void* start, size_t bytes = 1) const;
 
+  // A real driver's memory cannot be kept from reuse. It counts as freed until that driver hands the address
+  // out again, and while a list keeps it or the host cannot read it: otherwise something else may have been
+  // mapped there.
+  void rememberFreed(const std::shared_ptr<Allocation>& allocation);
+  void forgetFreed(ByteRange range);
+
   // To be held across fork().
   std::mutex& mutex() const { return mutex_; }
 
@@ -45,6 +52,7 @@ class AddressSpace {
   std::map<uintptr_t, Region> regions_;
   std::deque<uintptr_t> quarantined_;  // oldest first
   size_t quarantinedBytes_ = 0;
+  std::map<uintptr_t, Region> freedByDriver_;
 };
 
 }  // namespace zesim::sim

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
@@ -27,6 +28,11 @@ class HandleTable {
  public:
   // `tag` says which driver it belongs to. It goes when `parent` does, which may be null.
   void* add(uint64_t tag, std::shared_ptr<Object> object, const void* parent);
+  // For a handle that a real driver made. It may be one that an earlier object had.
+  void adopt(uint64_t tag, const void* handle, std::shared_ptr<Object> object, const void* parent);
+  // Of the adopted handles, the last 65,536 that went are remembered.
+  [[nodiscard]] bool wasDestroyed(const void* handle) const;
+  void pardon(const void* handle);
   // Null if the handle was destroyed, or was never that driver's.
   [[nodiscard]] std::shared_ptr<Object> find(uint64_t tag, const void* handle) const;
   void remove(const void* handle);
@@ -43,13 +49,18 @@ class HandleTable {
     uint64_t number;
     const void* parent;
     int maker;
+    bool isAdopted;
     std::unordered_set<const void*> children;
   };
+  void insert(const void* handle, Record record);
   void takeTree(const void* handle, std::vector<std::shared_ptr<Object>>& taken);
 
   mutable std::mutex mutex_;
   std::unordered_map<const void*, Record> records_;
   uint64_t last_ = 0;
+  // Each with the number of its record, and the same in the order in which they went.
+  std::unordered_map<const void*, uint64_t> destroyed_;
+  std::deque<std::pair<const void*, uint64_t>> destructions_;
 };
 
 }  // namespace zesim::sim

@@ -19,12 +19,14 @@ Settings parseOrDefault(const SettingTexts& texts, std::exception_ptr& problem) 
 
 }  // namespace
 
-Process::Process(const SettingTexts& texts, const std::string& journalFolder)
+Process::Process(const SettingTexts& texts, const std::string& journalFolder, bool mirrors)
     : texts_(texts),
       settings_(parseOrDefault(texts, badSetting_)),
       recorder(journalFolder, split(texts.allow, ','), texts.trace),
       budget(settings_.memory),
-      scheduler({settings_.eager, settings_.jobTime}, makeChecks) {
+      scheduler(
+          mirrors ? Timing{.isEager = true, .mirrors = true} : Timing{settings_.eager, settings_.jobTime},
+          makeChecks) {
   Recorder::install(&recorder);
 }
 

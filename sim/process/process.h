@@ -12,8 +12,8 @@ namespace zesim::sim {
 // All that the drivers in one process share. Findings go to the newest one that is alive.
 class Process {
  public:
-  // `journalFolder` may be empty.
-  Process(const SettingTexts& texts, const std::string& journalFolder);
+  // `journalFolder` may be empty. If it `mirrors`, real drivers do the work.
+  Process(const SettingTexts& texts, const std::string& journalFolder, bool mirrors = false);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();

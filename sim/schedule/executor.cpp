@@ -114,9 +114,10 @@ void Executor::run(Lock& lock, SharedLane lane, uint64_t end, Sight sight, bool 
     } else {
       step->isWatched = sight.covers(step->moment.stamp);
       auto& unseen = lane->unseen;
-      if (!isWorker || (!unseen.empty() && !order_.isInFlight(*unseen.back()))) unseen.clear();
-      if (isWorker && !unseen.empty() && unseen.back()->place.job == step->place.job) unseen.pop_back();
-      if (isWorker) unseen.push_back(step);
+      const bool isUnseen = isWorker || timing_.mirrors;
+      if (!isUnseen || (!unseen.empty() && !order_.isInFlight(*unseen.back()))) unseen.clear();
+      if (isUnseen && !unseen.empty() && unseen.back()->place.job == step->place.job) unseen.pop_back();
+      if (isUnseen) unseen.push_back(step);
       compute(lock, step);
       if (timing_.jobTime > 0ns) start(lock, *lane);
     }

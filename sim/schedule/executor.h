@@ -13,6 +13,9 @@ namespace zesim::sim {
 struct Timing {
   bool isEager = false;  // inside the call that submits them. Else when something waits for them
   std::chrono::nanoseconds jobTime{};  // if not 0, they start at once, and each command takes that long
+  // A real device runs them. They pass through here at once, and a wait only tells that the real one has
+  // ended.
+  bool mirrors = false;
 };
 
 // What a wait will tell the program.
@@ -35,6 +38,7 @@ class Executor {
   ~Executor();
 
   // Takes over a job whose steps are in its lane.
+  [[nodiscard]] bool mirrors() const { return timing_.mirrors; }
   void add(const SharedJob& job);
   // This thread is one of the program's that give the device work, or wait for it.
   void noteCaller();

@@ -106,6 +106,7 @@ struct EventState {
 struct EventSlot {
   bool isCounterBased;
   std::shared_ptr<EventState> state;
+  void* realHandle = nullptr;  // if it mirrors a real driver's event
 };
 
 }  // namespace zesim::sim

@@ -192,6 +192,10 @@ void Order::markRivals(const SharedStep& step) {
   frontier_.push_back(step);
 }
 
+void Order::observeAll() {
+  for (uint32_t strand = 0; strand < ticks_.size(); ++strand) host_ = host_.with({strand, ticks_[strand]});
+}
+
 void Order::signal(EventState& event) {
   const auto signal = std::make_shared<Step>();
   signal->isPlaced = signal->isDone = true;

@@ -26,6 +26,8 @@ class Order {
 
   // The program has learnt that these commands have ended.
   void observe(const Clock& clock) { host_.absorb(clock); }
+  // As if it had waited for all that has been placed.
+  void observeAll();
   [[nodiscard]] const Clock& host() const { return host_; }
   [[nodiscard]] uint64_t placements() const { return placements_; }
   // Whether, for all that the program knows, the device may still be at it.

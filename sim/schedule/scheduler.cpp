@@ -138,8 +138,20 @@ SharedJob Scheduler::submit(const SharedLane& lane, std::vector<SharedCommand> c
   return job;
 }
 
+// A real wait has ended, so what holds up the mirror is a signal that zesim did not see. Whatever that
+// followed is unknown, and is taken to be everything: that may hide a hazard, but invents none.
+void Scheduler::catchUpWithDevice(Lock& lock, const SharedLane& lane, uint64_t end) {
+  while (lane->placed < end) {
+    order_.observeAll();
+    order_.signal(*lane->at(lane->placed)->event);
+  }
+  executor_.runHere(lock, lane, end);
+  executor_.catchUp(lock);
+}
+
 bool Scheduler::await(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight,
                       const Deadline& deadline) {
+  if (executor_.mirrors()) return catchUpWithDevice(lock, lane, end), true;
   while (true) {
     const uint64_t reachable = std::min(end, lane->placed);
     if (deadline.isNever()) {
@@ -184,6 +196,12 @@ EventStatus Scheduler::look(EventState& event) {
 EventStatus Scheduler::wait(const EventSlot& event, const Deadline& deadline, bool onlyForJobs) {
   Lock lock(mutex_);
   const std::shared_ptr<EventState> state = event.state;
+  if (executor_.mirrors() && !state->visible && !state->isAbandoned()) {
+    if (const SharedStep signal = nextChange<SignalEvent>(*state))
+      catchUpWithDevice(lock, SharedLane(signal->job->lane), signal->index + 1);
+    if (!state->visible) order_.observeAll();
+    return look(*state);
+  }
   while (!state->visible) {
     const SharedStep signal = nextChange<SignalEvent>(*state);
     if (!signal && (onlyForJobs || state->isAbandoned())) break;
@@ -216,6 +234,11 @@ EventStatus Scheduler::query(const EventSlot& event) {
     }
   }
   return wait(event, Deadline(0), true);
+}
+
+bool Scheduler::isAbandoned(const EventSlot& event) {
+  const Lock lock(mutex_);
+  return !event.state->visible && event.state->isAbandoned();
 }
 
 std::shared_ptr<EventSlot> Scheduler::makeEvent(bool isCounterBased) {

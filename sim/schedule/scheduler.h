@@ -48,6 +48,9 @@ class Scheduler {
   // Unlike a wait, this also lets a job reset the event, since a program may be polling for that.
   EventStatus query(const EventSlot& event);
 
+  // Whether the job that was to signal it has failed. The program learns nothing by this.
+  bool isAbandoned(const EventSlot& event);
+
   std::shared_ptr<EventSlot> makeEvent(bool isCounterBased);
   // From the host.
   void set(const EventSlot& event, bool isSignalled);
@@ -72,6 +75,7 @@ class Scheduler {
  private:
   using Lock = Executor::Lock;
   bool await(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight, const Deadline& deadline);
+  void catchUpWithDevice(Lock& lock, const SharedLane& lane, uint64_t end);
   SharedStep makeStep(Job& job, SharedCommand command, uint32_t position);
   [[nodiscard]] int64_t countNeverWaitedFor(const Lane& lane) const;
   EventStatus look(EventState& event);

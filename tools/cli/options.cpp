@@ -34,10 +34,18 @@ void addList(CLI::App& command, const std::string& flag, std::string& list, cons
 }
 
 void addTargetOptions(CLI::App& command, MachineOptions& options) {
-  command.add_option("--target", options.target, "sim (default) or hardware")
+  command
+      .add_option("--target", options.target,
+                  "sim (default); hardware; checked: hardware under the checks; shadow: also compared with "
+                  "the simulator")
       ->type_name("WHICH")
       ->envname(kTargetVariable);
   addProfileOptions(command, options.settings);
+  command
+      .add_option("--tolerance", options.settings.tolerance,
+                  "For the target shadow: by what fraction a result may differ, by default 0.02")
+      ->type_name("FRACTION")
+      ->envname("ZESIM_TOLERANCE");
   command
       .add_option("--loader", options.loader,
                   "auto (default), system or bundled: which Level Zero loader programs get")
@@ -59,7 +67,8 @@ void addMachineOptions(CLI::App& command, MachineOptions& options) {
       ->type_name("FILE")
       ->envname("ZESIM_SCENARIO");
   command
-      .add_option("--dump", options.settings.dump, "Save each graph that is compiled, for `zesim explain`")
+      .add_option("--dump", options.settings.dump,
+                  "Save each graph that is compiled, for `zesim explain`, and each difference of a shadow")
       ->type_name("DIR")
       ->envname("ZESIM_DUMP");
   addList(command, "--fault", options.settings.faults, "CALL=RESULT[@N[+]]", "ZESIM_FAULT",

@@ -9,6 +9,8 @@ namespace zesim::scenario {
 
 Field Field::parse(const std::filesystem::path& path) {
   std::error_code error;
+  // Such as the folder in which a shadow has saved a difference.
+  if (const auto inside = path / "scenario.toml"; is_regular_file(inside, error)) return parse(inside);
   if (!is_regular_file(path, error))
     throw Mistake(fmt::format("{}: {}.", path.string(), error ? error.message() : "This is not a file"));
   Field root;

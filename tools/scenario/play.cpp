@@ -58,7 +58,7 @@ class Player {
     const Model model = network.model();
     if (!saveTo_.empty()) model.save(saveTo_ / "model.xml");
     CompileOptions options = network.options;
-    if (currentTarget() == Target::Hardware && !scenario_.machine.tiles.empty())
+    if (currentTarget() != Target::Sim && !scenario_.machine.tiles.empty())
       options.config.try_emplace("NPU_TILES", scenario_.machine.tiles);
     try {
       return npu.compile(model, options);

@@ -80,6 +80,7 @@ struct FlagsDescriptor {
   uint32_t flags = 0;
 };
 using ze_event_pool_counter_based_exp_desc_t = FlagsDescriptor<0x20014>;
+using ze_driver_ddi_handles_ext_properties_t = FlagsDescriptor<0x20027>;
 using ze_mutable_command_list_exp_desc_t = FlagsDescriptor<0x20016>;
 using ze_mutable_command_id_exp_desc_t = FlagsDescriptor<0x20017>;
 using ze_mutable_commands_exp_desc_t = FlagsDescriptor<0x20018>;

@@ -17,6 +17,8 @@ inline constexpr const char* kSetArgumentView = "zesimKernelSetArgumentView";
 
 inline constexpr const char* kNpuDriver = "libze_zesim_npu.so.1";
 inline constexpr const char* kGpuDriver = "libze_zesim_gpu.so.1";
+// While ZE_ENABLE_ALT_DRIVERS names zesim's drivers as the front of real ones, this has its former entries.
+inline constexpr const char* kRealDriversVariable = "ZESIM_REAL_DRIVERS";
 
 // A handle's top bits say which driver made it. They put it outside the address space, so that no real
 // pointer is ever taken for one.

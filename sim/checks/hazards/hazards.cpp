@@ -134,7 +134,8 @@ class HazardCheck final : public Check {
   bool begin(Step& step) override { return prepare(step); }
 
   bool prepare(Step& step) override {
-    if (!step.hasRival) return true;
+    const auto isReal = [](const Access& access) { return access.allocation->isReal; };
+    if (!step.hasRival || std::ranges::any_of(step.command->accesses, isReal)) return true;
     std::vector<ByteRange> contested;
     const std::vector<Touch>& touches = touchesOf(step);
     std::unique_lock lock(mutex_);

@@ -15,10 +15,20 @@ namespace zesim::sim {
 // Names the journal's folder for the drivers in a process tree.
 inline constexpr const char* kJournalVariable = "ZESIM_JOURNAL";
 
-enum class Stat { Graphs, Executions, StridedBindings, DelegatedLayers, KernelLaunches, Commands };
+enum class Stat {
+  Graphs,
+  Executions,
+  StridedBindings,
+  DelegatedLayers,
+  KernelLaunches,
+  Commands,
+  Shadowed,
+  NotShadowed
+};
 // The report's keys, in the order of Stat.
 inline constexpr std::array kStatNames = {"graphs",           "executions",      "strided_bindings",
-                                          "delegated_layers", "kernel_launches", "commands"};
+                                          "delegated_layers", "kernel_launches", "commands",
+                                          "shadowed",         "not_shadowed"};
 
 struct Finding {
   Rule rule;

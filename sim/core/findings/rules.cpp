@@ -74,6 +74,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::StaleHandle, "stale-handle", Severity::Error, Cause::Misuse,
      "A call got a handle that was destroyed, is of another kind, or never came from this driver. Intel's "
      "driver would use it unchecked; zesim answers INVALID_NULL_HANDLE."},
+    {Rule::HardwareDiffers, "hardware-differs", Severity::Error, Cause::Device,
+     "A graph's result on the device lies further from the simulator's than `--tolerance` allows. Either may "
+     "be "
+     "the one that is wrong."},
     {Rule::NotSimulated, "not-simulated", Severity::Error, Cause::NotSimulated,
      "The program asked for something that zesim cannot do. This says nothing against the program, and a "
      "real "
@@ -86,6 +90,9 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "--dump or --trace could not be written."},
     {Rule::RequirementUnmet, "requirement-unmet", Severity::Error, Cause::Misuse,
      "Something named with --require never happened."},
+    {Rule::HardwareDiffersInGap, "hardware-differs-in-gap", Severity::Warning, Cause::Device,
+     "While a graph ran on the device, a byte changed between the elements of an output's view. The host or "
+     "another queue may rightly have written it."},
     {Rule::HalfRange, "fp16-range", Severity::Warning, Cause::Device,
      "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message "
      "names "
@@ -139,6 +146,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::NothingRan, "nothing-ran", Severity::Warning, Cause::Misuse,
      "The command ended without running a job on the simulated device. Frameworks fall back to the CPU "
      "without saying so."},
+    {Rule::NotChecked, "not-checked", Severity::Note, Cause::NotSimulated,
+     "The real driver took a call that zesim could not follow, so no rule was applied to it."},
+    {Rule::NotShadowed, "not-shadowed", Severity::Note, Cause::NotSimulated,
+     "A graph or a kernel ran on the device, and was not compared with the simulator."},
     {Rule::CallRefused, "call-refused", Severity::Note, Cause::Misuse,
      "A call returned an error code, as it would on Intel's driver. The message gives the reason."},
     {Rule::GraphRefused, "graph-refused", Severity::Note, Cause::Device,
@@ -168,6 +179,21 @@ std::string_view nameOf(Cause cause) {
 
 std::span<const RuleInfo> allRules() { return kRules; }
 const RuleInfo& infoOf(Rule rule) { return kRules[static_cast<size_t>(rule)]; }
+
+std::string_view targetsOf(Rule rule) {
+  using enum Rule;
+  const auto isAmong = [rule](std::initializer_list<Rule> rules) {
+    return std::ranges::count(rules, rule) > 0;
+  };
+  // These need a kernel's own accesses, a job time, or knowledge of what one release does.
+  if (isAmong({KernelOutsideView, KernelOutsideAllocation, KernelMisaligned, KernelWritesConstant,
+               BarrierDivergence, KernelTrap, KernelNeverEnds, InputChangedInFlight, UndeclaredIndirectAccess,
+               StaleStrides, ViewNeverUsed, GraphRefused}))
+    return "sim";
+  if (isAmong({HalfRange, StateInitializerDropped})) return "sim, shadow";
+  if (isAmong({HardwareDiffers, HardwareDiffersInGap, NotShadowed})) return "shadow";
+  return rule == NotChecked ? "checked, shadow" : "sim, checked, shadow";
+}
 
 const RuleInfo* findRule(std::string_view id) {
   const auto* found = std::ranges::find(kRules, id, &RuleInfo::id);

@@ -34,10 +34,12 @@ enum class Rule {
   UseAfterFree,
   UndeclaredIndirectAccess,
   StaleHandle,
+  HardwareDiffers,
   NotSimulated,
   SimulatorBug,
   BadSetting,
   RequirementUnmet,
+  HardwareDiffersInGap,
   HalfRange,
   StateInitializerDropped,
   MisalignedAddress,
@@ -55,6 +57,8 @@ enum class Rule {
   StridesNeverBound,
   ViewNeverUsed,
   NothingRan,
+  NotChecked,
+  NotShadowed,
   CallRefused,
   GraphRefused,
   FaultInjected,
@@ -70,6 +74,8 @@ struct RuleInfo {
 
 std::span<const RuleInfo> allRules();
 const RuleInfo& infoOf(Rule rule);
+// The targets on which it can be reported, such as "sim, shadow".
+std::string_view targetsOf(Rule rule);
 // Null if no rule has that id.
 const RuleInfo* findRule(std::string_view id);
 

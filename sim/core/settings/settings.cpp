@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "sim/core/system/environment.h"
 #include "sim/core/system/parallel.h"
@@ -26,6 +27,7 @@ constexpr auto kVariables = std::to_array<std::pair<const char*, std::string Set
     {"ZESIM_KERNEL_ROUNDS", &SettingTexts::kernelRounds},
     {"ZESIM_PRECISION", &SettingTexts::precision},
     {"ZESIM_THREADS", &SettingTexts::threads},
+    {"ZESIM_TOLERANCE", &SettingTexts::tolerance},
     {"ZESIM_VIEW", &SettingTexts::views},
     {"ZESIM_FAULT", &SettingTexts::faults},
     {"ZESIM_ALLOW", &SettingTexts::allow},
@@ -67,6 +69,14 @@ std::chrono::nanoseconds parseJobTime(std::string_view text) {
   require(milliseconds >= 0 && milliseconds <= kAnHour, Problem::BadSetting,
           "--job-time cannot be '{}'. Give a number of milliseconds, such as 20, up to an hour.", text);
   return std::chrono::ceil<std::chrono::nanoseconds>(std::chrono::duration<double, std::milli>(milliseconds));
+}
+
+double parseTolerance(std::string_view text) {
+  constexpr double kDefault = 0.02;
+  const double tolerance = text.empty() ? kDefault : parseNumber<double>(text).value_or(-1);
+  require(tolerance >= 0 && std::isfinite(tolerance), Problem::BadSetting,
+          "--tolerance cannot be '{}'. Give a fraction of 0 or more, such as {}.", text, kDefault);
+  return tolerance;
 }
 
 uint64_t parseRounds(std::string_view text) {
@@ -155,6 +165,7 @@ Settings Settings::parse(const SettingTexts& texts) {
           .memory = parseMemory(trim(texts.memory)),
           .kernelRounds = parseRounds(trim(texts.kernelRounds)),
           .roundsToHalf = parseChoice("--precision", texts.precision, {"f16", "f32"}) == "f16",
+          .tolerance = parseTolerance(trim(texts.tolerance)),
           .allowed = allowed,
           .views = DeclaredView::parseList(texts.views)};
 }

@@ -28,6 +28,7 @@ struct SettingTexts {
   std::string kernelRounds;
   std::string precision;
   std::string threads;
+  std::string tolerance;
   std::string views;  // these three are lists, with commas
   std::string faults;
   std::string allow;
@@ -62,6 +63,7 @@ struct Settings {
   size_t memory;  // for allocations and graphs
   uint64_t kernelRounds;
   bool roundsToHalf;
+  double tolerance;  // of a shadow
   std::vector<Rule> allowed;
   std::vector<DeclaredView> views;
 

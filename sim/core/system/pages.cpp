@@ -1,11 +1,15 @@
 #include "sim/core/system/pages.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <new>
+#include <system_error>
 
 #include "sim/core/text/error.h"
 
@@ -38,5 +42,23 @@ std::shared_ptr<std::byte> allocateBytes(size_t bytes) {
 }
 
 bool isMapped(void* start, size_t bytes) { return msync(start, bytes, MS_ASYNC) == 0; }
+
+// Through a pipe, since the kernel answers a bad address with an error where a load would fault. The call is
+// a raw one, which a sanitizer in the program does not judge.
+size_t copyWhileReadable(void* to, const void* from, size_t bytes) {
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category(), "pipe");
+  size_t done = 0;
+  while (done < bytes) {
+    const std::byte* next = static_cast<const std::byte*>(from) + done;
+    const size_t part = std::min(bytes - done, kPageSize - reinterpret_cast<uintptr_t>(next) % kPageSize);
+    if (syscall(SYS_write, ends[1], next, part) <= 0 ||
+        read(ends[0], static_cast<std::byte*>(to) + done, part) <= 0)
+      break;
+    done += part;
+  }
+  for (const int end : ends) close(end);
+  return done;
+}
 
 }  // namespace zesim::sim

@@ -19,4 +19,7 @@ std::shared_ptr<std::byte> allocateBytes(size_t bytes);
 // Whether every page from `start`, which is page-aligned, is mapped in this process.
 bool isMapped(void* start, size_t bytes);
 
+// Stops at the first page that this process cannot read, and returns how many bytes it has copied.
+size_t copyWhileReadable(void* to, const void* from, size_t bytes);
+
 }  // namespace zesim::sim

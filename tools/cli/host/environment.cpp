@@ -10,6 +10,7 @@
 #include "sim/driver/faults.h"
 #include "tools/cli/host/installation.h"
 #include "tools/scenario/scenario.h"
+#include "zesim/abi/zesim.h"
 #include "zesim/device.h"
 
 namespace zesim::cli {
@@ -50,54 +51,37 @@ std::string shellQuoted(std::string_view text) {
   return quoted + "'";
 }
 
-Environment forHardware(const sim::SettingTexts& settings, std::string_view loader) {
-  for (const auto& [variable, value] : settings.toVariables())
-    refuseOnHardware(Target::Hardware, variable, true);
-  require(sim::parseChoice("--loader", loader, {"auto", "system", "bundled"}) != "bundled",
-          Problem::BadSetting, "The bundled loader reaches only the simulator, but the target is hardware.");
-  // The search path is named too, for a shell in which `zesim env` had put the bundled loader on it.
-  Environment environment{
-      .target = Target::Hardware,
-      .variables = {
-          {kTargetVariable, "hardware"}, {kDriversVariable, foreignDrivers()}, {kSearchPath, searchPath()}}};
-  environment.apply();
-  Device::list();
-  return environment;
-}
-
-}  // namespace
-
-void refuseOnHardware(Target target, std::string_view variable, bool given) {
+void refuseOption(Target target, std::string_view variable, std::string_view honouredBy) {
   std::string flag = sim::lowerCase(variable.substr(variable.find('_') + 1));
   std::ranges::replace(flag, '_', '-');
-  require(target == Target::Sim || !given, Problem::BadSetting,
-          "Only the simulator can honour --{} ({}), but the target is hardware.", flag, variable);
+  sim::fail(Problem::BadSetting, "Only {} can honour --{} ({}), but the target is {}.", honouredBy, flag,
+            variable, nameOf(target));
 }
 
-Environment Environment::make(const MachineOptions& options) {
-  sim::SettingTexts settings = options.settings;
-  const Target target = parseTarget(options.target);
-  if (!options.scenario.empty())
-    settings.fillFrom(scenario::readMachine(scenario::Field::parse(options.scenario)));
-  if (target == Target::Hardware) return forHardware(settings, options.loader);
-  sim::Fault::parseList(settings.faults);
-  if (!settings.trace.empty()) settings.trace = std::filesystem::absolute(settings.trace);
-  if (!settings.dump.empty()) settings.dump = prepareFolder(settings.dump);
-  Environment environment{target, sim::Settings::parse(settings), choosesBundledLoader(options.loader),
-                          settings.toVariables()};
-  environment.variables.emplace_back(kTargetVariable, "sim");
-  // SYCL's pool rounds sizes up and packs small arrays together, which would hide overruns.
-  if (std::getenv(kNoSyclPool) == nullptr) environment.variables.emplace_back(kNoSyclPool, "1");
-  const sim::Settings& chosen = environment.settings;
-  require(!chosen.namesGpu || exists(gpuDriverPath()), Problem::BadSetting,
-          "This zesim has no GPU driver, as the wheel has none. Build it from source, with the packages "
-          "clang-15, llvm-15-dev and llvm-spirv-15 installed.");
-  require(chosen.namesGpu || chosen.views.empty(), Problem::BadSetting,
-          "--view is for kernels, so it needs --device gpu.");
+void refuseWhatTheTargetLacks(Target target, const sim::SettingTexts& settings) {
+  for (const auto& [variable, value] : settings.toVariables()) {
+    const auto isAmong = [&name = variable](std::initializer_list<std::string_view> names) {
+      return std::ranges::count(names, name) > 0;
+    };
+    if (isAmong({"ZESIM_TOLERANCE"})) {
+      if (target != Target::Shadow) refuseOption(target, variable, "the target shadow");
+      continue;
+    }
+    const bool needsNoDevice = isAmong({"ZESIM_ALLOW", "ZESIM_DUMP", "ZESIM_FAULT", "ZESIM_TRACE"});
+    const bool isForArithmetic = isAmong({"ZESIM_NO_DELEGATE", "ZESIM_PRECISION", "ZESIM_THREADS"});
+    if (target != Target::Sim && (target == Target::Hardware || !needsNoDevice) &&
+        (target != Target::Shadow || !isForArithmetic))
+      refuseOption(target, variable, "the simulator");
+  }
+}
+
+// Names zesim's drivers to the loader.
+void addDrivers(Environment& environment) {
   for (const auto& part : {npuDriverPath(), bundledLoaderPath()}) {
     require(exists(part), Problem::BadSetting, "This zesim is incomplete: {} is missing.", part.string());
   }
-
+  // SYCL's pool rounds sizes up and packs small arrays together, which would hide overruns.
+  if (std::getenv(kNoSyclPool) == nullptr) environment.variables.emplace_back(kNoSyclPool, "1");
   std::vector<std::string> folders;
   if (environment.usesBundledLoader) folders.push_back(bundledLoaderPath().parent_path());
   // A comma would split the loader's list of drivers (rule K1), so they are then found by their names.
@@ -106,18 +90,71 @@ Environment Environment::make(const MachineOptions& options) {
   std::vector<std::string> drivers;
   for (const auto& driver : environment.drivers()) drivers.push_back(byName ? driver.filename() : driver);
   environment.variables.emplace_back(kDriversVariable, fmt::format("{}", fmt::join(drivers, ",")));
-  if (folders.empty()) return environment;
+  if (folders.empty()) return;
 
   require(folders[0].find_first_of(":;") == std::string::npos, Problem::BadSetting,
           "{} cannot name the folder {}, because of its colon or semicolon. Move zesim.", kSearchPath,
           folders[0]);
   if (!searchPath().empty()) folders.push_back(searchPath());
   environment.variables.emplace_back(kSearchPath, fmt::format("{}", fmt::join(folders, ":")));
+}
+
+Environment forRealDevice(Target target, const sim::SettingTexts& settings, std::string_view loader) {
+  require(sim::parseChoice("--loader", loader, {"auto", "system", "bundled"}) != "bundled",
+          Problem::BadSetting, "The bundled loader reaches only the simulator, but the target is {}.",
+          nameOf(target));
+  // The search path is named too, for a shell in which `zesim env` had put the bundled loader on it.
+  Environment environment{target, sim::Settings::parse(settings), false, settings.toVariables()};
+  environment.variables.insert(
+      environment.variables.end(),
+      {{kTargetVariable, std::string(nameOf(target))},
+       {target == Target::Hardware ? kDriversVariable : abi::kRealDriversVariable, foreignDrivers()},
+       {kSearchPath, searchPath()}});
+  // This process looks for the devices with no fault and no trace, which are for the program.
+  setenv(kTargetVariable, std::string(nameOf(target)).c_str(), 1);
+  const sim::Variables inherited = sim::SettingTexts::fromEnvironment().toVariables();
+  for (const auto& [name, value] : inherited) unsetenv(name.c_str());
+  const std::vector<DeviceInfo> devices = Device::list();
+  for (const auto& [name, value] : inherited) setenv(name.c_str(), value.c_str(), 1);
+  if (target == Target::Hardware) return environment;
+  environment.settings.hasNpu = std::ranges::count(devices, Kind::Npu, &DeviceInfo::kind) > 0;
+  environment.settings.namesGpu = std::ranges::count(devices, Kind::Gpu, &DeviceInfo::kind) > 0;
+  addDrivers(environment);
+  return environment;
+}
+
+}  // namespace
+
+void refuseOnHardware(Target target, std::string_view variable, bool given) {
+  if (target == Target::Hardware && given) refuseOption(target, variable, "the simulator");
+}
+
+Environment Environment::make(const MachineOptions& options) {
+  sim::SettingTexts settings = options.settings;
+  const Target target = parseTarget(options.target);
+  if (!options.scenario.empty())
+    settings.fillFrom(scenario::readMachine(scenario::Field::parse(options.scenario)));
+  refuseWhatTheTargetLacks(target, settings);
+  sim::Fault::parseList(settings.faults);
+  if (!settings.trace.empty()) settings.trace = std::filesystem::absolute(settings.trace);
+  if (!settings.dump.empty()) settings.dump = prepareFolder(settings.dump);
+  if (target != Target::Sim) return forRealDevice(target, settings, options.loader);
+  Environment environment{target, sim::Settings::parse(settings), choosesBundledLoader(options.loader),
+                          settings.toVariables()};
+  environment.variables.emplace_back(kTargetVariable, "sim");
+  const sim::Settings& chosen = environment.settings;
+  require(!chosen.namesGpu || exists(gpuDriverPath()), Problem::BadSetting,
+          "This zesim has no GPU driver, as the wheel has none. Build it from source, with the packages "
+          "clang-15, llvm-15-dev and llvm-spirv-15 installed.");
+  require(chosen.namesGpu || chosen.views.empty(), Problem::BadSetting,
+          "--view is for kernels, so it needs --device gpu.");
+  addDrivers(environment);
   return environment;
 }
 
 std::vector<std::filesystem::path> Environment::drivers() const {
   std::vector<std::filesystem::path> paths;
+  if (target == Target::Hardware) return paths;
   // With no device at all, the NPU's driver is there to say so.
   if (settings.hasNpu || !settings.namesGpu) paths.push_back(npuDriverPath());
   if (settings.namesGpu) paths.push_back(gpuDriverPath());

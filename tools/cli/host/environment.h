@@ -25,7 +25,7 @@ struct Environment {
   // Throws if an option is invalid, a part of zesim is missing, or hardware is wanted and not there.
   static Environment make(const MachineOptions& options);
 
-  // Those of the simulator that are in use.
+  // Those of zesim's that are in use.
   [[nodiscard]] std::vector<std::filesystem::path> drivers() const;
 
   // To this process, for its children to inherit.

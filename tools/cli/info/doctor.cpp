@@ -31,7 +31,9 @@ void* openLibrary(const std::filesystem::path& path) {
 std::string checkDrivers(const Environment& environment) {
   std::vector<std::string> paths;
   for (const auto& path : environment.drivers()) openLibrary(paths.emplace_back(path));
-  return fmt::format("{}", fmt::join(paths, ", "));
+  if (environment.target == Target::Sim) return fmt::format("{}", fmt::join(paths, ", "));
+  const std::string real = foreignDrivers().empty() ? "the system's" : foreignDrivers();
+  return paths.empty() ? real : fmt::format("{}, in front of {}", fmt::join(paths, ", "), real);
 }
 
 std::string checkLoader(const Environment& environment) {
@@ -103,8 +105,7 @@ int doctor(const MachineOptions& options) {
       {"device", [&] { return checkDevice(environment); }},
       {"OpenVINO",
        [&] {
-         return environment.target == Target::Sim && !environment.settings.hasNpu &&
-                        environment.settings.namesGpu
+         return !environment.settings.hasNpu && environment.settings.namesGpu
                     ? "not checked, since there is no NPU"
                     : checkOpenVino(environment);
        }},

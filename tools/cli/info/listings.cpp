@@ -83,17 +83,17 @@ std::string describeRules(std::string_view id) {
   const auto rules = id.empty() ? sim::allRules() : std::span(&infoOf(sim::parseRule(id)), 1);
   std::string text;
   for (const sim::RuleInfo& rule : rules) {
-    text += fmt::format("{} ({}, cause: {})\n{}", rule.id, nameOf(rule.severity), nameOf(rule.cause),
-                        wrapped(rule.meaning));
+    text += fmt::format("{} ({}, cause: {})\n{}{}", rule.id, nameOf(rule.severity), nameOf(rule.cause),
+                        wrapped(rule.meaning), wrapped(fmt::format("Targets: {}.", targetsOf(rule.rule))));
   }
   return text;
 }
 
 std::string rulesAsMarkdown() {
-  std::string text = "| id | severity | cause | meaning |\n|---|---|---|---|\n";
+  std::string text = "| id | severity | cause | meaning | targets |\n|---|---|---|---|---|\n";
   for (const sim::RuleInfo& rule : sim::allRules()) {
-    text += fmt::format("| `{}` | {} | {} | {} |\n", rule.id, nameOf(rule.severity), nameOf(rule.cause),
-                        rule.meaning);
+    text += fmt::format("| `{}` | {} | {} | {} | {} |\n", rule.id, nameOf(rule.severity), nameOf(rule.cause),
+                        rule.meaning, targetsOf(rule.rule));
   }
   return text;
 }

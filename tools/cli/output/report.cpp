@@ -42,7 +42,10 @@ bool Report::reaches(Severity severity) const {
 std::string Report::toJson() const {
   using nlohmann::ordered_json;
   ordered_json json = {{"version", kReportVersion}, {"loader", usesBundledLoader ? "bundled" : "system"}};
-  for (size_t i = 0; i < stats.size(); ++i) json["stats"][sim::kStatNames[i]] = stats[i];
+  // The last two belong to the target shadow.
+  const bool hasShadow = total(sim::Stat::Shadowed) + total(sim::Stat::NotShadowed) > 0;
+  const size_t keys = hasShadow ? stats.size() : static_cast<size_t>(sim::Stat::Shadowed);
+  for (size_t i = 0; i < keys; ++i) json["stats"][sim::kStatNames[i]] = stats[i];
   json["findings"] = ordered_json::array();
   for (const Finding& finding : findings) {
     json["findings"].push_back({{"rule", infoOf(finding.rule).id},

@@ -26,7 +26,7 @@ Recording::Recording(const Environment& environment)
 
 void Recording::prepareChild() const {
   environment_.apply();
-  if (environment_.target == Target::Sim) setenv(sim::kJournalVariable, folder().c_str(), 1);
+  if (environment_.target != Target::Hardware) setenv(sim::kJournalVariable, folder().c_str(), 1);
 }
 
 Ending Recording::runCommand(char** command, const std::string& failOn) {

@@ -71,8 +71,7 @@ void judgeCoverage(Report& report, const std::vector<Requirement>& requirements,
   }
   const bool ranNothing = report.total(Stat::Commands) == 0;
   if (ranNothing && ending.status == 0 && !report.reaches(Severity::Error)) {
-    report.findings.push_back(
-        {sim::Rule::NothingRan, "The command ran no job on the simulated device.", 1, getpid()});
+    report.findings.push_back({sim::Rule::NothingRan, "The command ran no job on the device.", 1, getpid()});
   }
 }
 
@@ -110,7 +109,7 @@ int run(const RunOptions& options, char** command) {
   require(failures.empty(), sim::Problem::BadSetting, "{}", failures);
 
   auto [ending, report] = runRecorded(environment, command, options.failOn);
-  if (target == Target::Sim) judgeCoverage(report, requirements, ending);
+  if (target != Target::Hardware) judgeCoverage(report, requirements, ending);
   failures = writeReport(json, report.toJson()) + writeReport(junit, report.toJunit(ending.status, failOn));
   if (ownsTrace) failures += tryWriting(trace, [&] { sim::endTraceFile(trace); });
   std::fputs(report.toText(ending.status != 0).c_str(), stderr);

@@ -21,7 +21,7 @@ constexpr int kSkipStatus = 77;
 int playHere(const ScenarioOptions& options) {
   const Scenario scenario =
       Scenario::read(Sweep(Field::parse(options.files.at(0))).rootOf(*options.onlyCase));
-  const std::string obstacle = currentTarget() == Target::Hardware ? whyNotOnHardware(scenario) : "";
+  const std::string obstacle = currentTarget() != Target::Sim ? whyNotOnHardware(scenario) : "";
   const auto problems = obstacle.empty() ? play(scenario, options.save) : std::vector{obstacle};
   fmt::print("{}", fmt::join(problems, "\n"));
   if (!obstacle.empty()) return kSkipStatus;
@@ -29,7 +29,7 @@ int playHere(const ScenarioOptions& options) {
 }
 
 // Errors and warnings must all be expected. Notes may be.
-std::string judgeFindings(const Report& report, const std::vector<sim::Rule>& expected) {
+std::string judgeFindings(const Report& report, const std::vector<sim::Rule>& expected, Target target) {
   std::string problems;
   for (const sim::Finding& finding : report.findings) {
     const sim::Severity severity = report.severityOf(finding);
@@ -37,7 +37,8 @@ std::string judgeFindings(const Report& report, const std::vector<sim::Rule>& ex
       problems += "\nNot expected: " + describe(finding, severity);
   }
   for (const sim::Rule rule : expected) {
-    if (std::ranges::count(report.findings, rule, &sim::Finding::rule) == 0)
+    if (targetsOf(rule).find(nameOf(target)) != std::string_view::npos &&
+        std::ranges::count(report.findings, rule, &sim::Finding::rule) == 0)
       problems += fmt::format("\nThere should be a finding of {}.", infoOf(rule).id);
   }
   return problems;
@@ -47,8 +48,8 @@ std::string judgeFindings(const Report& report, const std::vector<sim::Rule>& ex
 Outcome playCase(const ScenarioOptions& options, const std::string& file, const Sweep& sweep, size_t index) {
   const Scenario scenario = Scenario::read(sweep.rootOf(index));
   MachineOptions machine = options.machine;
-  const bool isSimulated = parseTarget(machine.target) == Target::Sim;
-  if (isSimulated) machine.settings.fillFrom(scenario.machine);
+  const Target target = parseTarget(machine.target);
+  if (target == Target::Sim) machine.settings.fillFrom(scenario.machine);
   const Environment environment = Environment::make(machine);
   std::vector<std::string> command = {commandPath(), "scenario", "--case", std::to_string(index)};
   if (!options.save.empty()) {
@@ -62,8 +63,9 @@ Outcome playCase(const ScenarioOptions& options, const std::string& file, const 
   // Some mistakes show only once the model's arguments are known.
   if (ending.status == kUsageStatus)
     throw scenario::Mistake(std::string(sim::trim(output.substr(output.find(' ') + 1))));
-  const std::string findings =
-      isSimulated ? judgeFindings(recording.report(), scenario.expected.findings) : "";
+  const std::string findings = target == Target::Hardware || ending.status == kSkipStatus
+                                   ? ""
+                                   : judgeFindings(recording.report(), scenario.expected.findings, target);
   Verdict verdict = ending.status == EXIT_SUCCESS && findings.empty() ? Verdict::Passed : Verdict::Failed;
   if (ending.status == kSkipStatus) verdict = Verdict::Skipped;
   return {file + sweep.labelOf(index), verdict, std::string(sim::trim(output + findings))};

@@ -67,7 +67,7 @@ class Judge:
         self.failing = failing_severities()
         is_outermost = "ZESIM_JOURNAL" not in os.environ
         self.ignored = [name for name in FOR_ZESIM_RUN if is_outermost and os.environ.get(name)]
-        self.journal = own_journal() if os.environ["ZESIM_TARGET"] == "sim" else None
+        self.journal = own_journal() if os.environ["ZESIM_TARGET"] != "hardware" else None
         load_drivers()
         self.judged = self.journal.read() if self.journal else Record()
         self.watch: Watch | None = None
@@ -165,9 +165,9 @@ class Judge:
             )
         for line in self.warnings:
             terminalreporter.line(line, yellow=True)
-        counts = (
-            f"{name} {self.totals[name]}" for name in ("executions", "strided_bindings", "kernel_launches")
-        )
+        names = ["executions", "strided_bindings", "kernel_launches"]
+        names += ["shadowed", "not_shadowed"] * (os.environ.get("ZESIM_TARGET") == "shadow")
+        counts = (f"{name} {self.totals[name]}" for name in names)
         ran = self.totals["commands"] > 0
         terminalreporter.line(
             f"zesim: {', '.join(counts) if ran else 'no test ran a job on the device'}", yellow=not ran

@@ -87,7 +87,7 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     for item in items:
         if not is_simulated() and item.get_closest_marker("zesim"):
             item.add_marker(
-                pytest.mark.skip("Its zesim marker needs the simulator, and the target is hardware.")
+                pytest.mark.skip("Its zesim marker needs the simulator, and the target is a real device.")
             )
 
 

@@ -40,10 +40,10 @@ def pytest_configure(config: pytest.Config) -> None:
 
 @pytest.fixture
 def zesim(request: pytest.FixtureRequest) -> "Watch":
-    """This test's findings and counts. Skips the test unless it runs on the simulator."""
+    """This test's findings and counts. Skips the test unless zesim's checks watch it."""
     judge = request.config.pluginmanager.get_plugin("zesim-judge")
     if judge is None or judge.watch is None:
-        pytest.skip("It needs the simulator: pass --zesim, with ZESIM_TARGET unset or sim.")
+        pytest.skip("It needs the simulator or its checks: pass --zesim, on any target but hardware.")
     watch: Watch = judge.watch
     return watch
 

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <span>
+
+#include "sim/commands/command.h"
+#include "sim/core/tensor/byte_set.h"
+
+// A graph's results on a real device, held against the simulator's.
+namespace zesim::sim {
+
+// The values are those of output `index`, in row-major order. Returns whether they agree.
+bool compareOutput(const Command& graph, size_t index, std::span<const double> device,
+                   std::span<const double> simulated, double tolerance);
+
+// `before` and `after` are copies of the output from its first element on. No command of the job writes the
+// gaps.
+void compareGaps(const Command& graph, size_t index, const ByteSet& gaps, const std::byte* before,
+                 const std::byte* after);
+
+}  // namespace zesim::sim

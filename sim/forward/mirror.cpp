@@ -1,0 +1,65 @@
+#include "sim/forward/mirror.h"
+
+#include "sim/core/findings/findings.h"
+#include "sim/driver/driver.h"
+#include "sim/driver/event.h"
+#include "sim/driver/role.h"
+#include "zesim/abi/results.h"
+
+namespace zesim::sim {
+namespace {
+
+std::atomic<bool> mayHaveUnknownEvents = false;
+
+}  // namespace
+
+Mirrored mirror(const std::function<ze_result_t()>& simulate) {
+  Mirrored mirrored;
+  mirrored.keepsCommands = role() == Role::Shadows;
+  mirroring = &mirrored;
+  try {
+    mirrored.result = simulate();
+  } catch (...) {
+    mirrored.result = mirrored.refusal.emplace(currentRefusal()).result();
+  }
+  mirroring = nullptr;
+  if (mirrored.refusal && mirrored.refusal->rule() == Rule::UseAfterFree &&
+      !machine().personality.hasNpuQuirks)
+    throw Refusal(*mirrored.refusal);
+  return mirrored;
+}
+
+void reportDisagreement(const Mirrored& mirrored, ze_result_t real) {
+  if (!mirrored.refusal) return;
+  const Refusal& refusal = *mirrored.refusal;
+  if (real == ZE_RESULT_SUCCESS) {
+    report(refusal.rule() == Rule::SimulatorBug ? Rule::SimulatorBug : Rule::NotChecked,
+           "The driver took a call of {} that zesim could not follow. {}", currentCall, refusal.what());
+  } else if (real == refusal.result() && refusal.rule() != Rule::StaleHandle &&
+             refusal.rule() != Rule::NotSimulated) {
+    // The same code has most likely the same reason.
+    report(refusal.rule(), "{} gave {}. {}", currentCall, abi::resultName(real), refusal.what());
+  }
+}
+
+void refuseIfStale(const void* handle, std::string_view kind) {
+  if (handle != nullptr && process().handles.wasDestroyed(handle)) refuseHandle(handle, kind);
+}
+
+void meetEvent(ze_event_handle_t event) {
+  if (event == nullptr || process().handles.find(kHandleTag, event)) return;
+  if (!mayHaveUnknownEvents) refuseIfStale(event, Event::kKind);
+  // Those that drivers make outside a pool are counter-based.
+  adoptEvent(event, true, nullptr);
+}
+
+void adoptEvent(ze_event_handle_t handle, bool isCounterBased, const void* parent) {
+  // In a pool of its own, since the driver has judged the index.
+  const auto event = std::make_shared<Event>(std::make_shared<EventPool>(1, isCounterBased), 0);
+  event->slot()->realHandle = handle;
+  adopt(handle, event, parent);
+}
+
+void expectUnknownEvents() { mayHaveUnknownEvents = true; }
+
+}  // namespace zesim::sim

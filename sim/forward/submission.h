@@ -1,0 +1,16 @@
+#pragma once
+
+#include "sim/driver/list.h"
+#include "sim/forward/mirror.h"
+
+namespace zesim::sim {
+
+// The mirror goes first, since an immediate list's command may have to be withheld.
+ze_result_t forwardAppend(ze_command_list_handle_t list, const AppendEvents& events,
+                          const std::function<ze_result_t()>& simulate,
+                          const std::function<ze_result_t()>& send);
+
+// Says that these commands' graphs and kernels ran on the device alone, and why.
+void noteNotShadowed(const Mirroring& mirrored, std::string_view reason);
+
+}  // namespace zesim::sim

@@ -1,0 +1,116 @@
+#include "sim/npu/forward/real_graph.h"
+
+#include <cstring>
+
+#include "sim/driver/driver.h"
+#include "sim/driver/role.h"
+#include "sim/forward/hooks.h"
+#include "sim/npu/argument_properties.h"
+#include "zesim/abi/results.h"
+
+namespace zesim::sim {
+namespace {
+
+void insistOnAnswer(ze_result_t result) {
+  refuseUnless(result == ZE_RESULT_SUCCESS, result, "The driver gave {} when asked for a graph's arguments.",
+               abi::resultName(result));
+}
+
+GraphSignature::Argument askAbout(const RealNpu& npu, abi::ze_graph_handle_t graph, uint32_t index) {
+  refuseUnless(npu.graphs->pfnGetArgumentProperties3 != nullptr, ZE_RESULT_ERROR_UNSUPPORTED_VERSION,
+               "Before version 1.2, the graph extension does not tell an argument's rank.");
+  const bool knowsStrides = npu.graphs->pfnSetArgumentValue2 != nullptr;
+  abi::ze_graph_argument_property_strides_t strides{};
+  abi::ze_graph_argument_properties_3_t properties{.pNext = knowsStrides ? &strides : nullptr};
+  insistOnAnswer(npu.graphs->pfnGetArgumentProperties3(graph, index, &properties));
+  Dims shape(properties.dims,
+             properties.dims + std::min<size_t>(properties.dims_count, abi::kArgumentDimensions));
+  // The properties have room for only five dimensions (rule A3).
+  if (properties.dims_count > abi::kArgumentDimensions) {
+    abi::ze_graph_argument_metadata_t metadata{};
+    insistOnAnswer(npu.graphs->pfnGraphGetArgumentMetadata(graph, index, &metadata));
+    shape = Dims(metadata.shape,
+                 metadata.shape + std::min<size_t>(metadata.shape_size, abi::kMetadataDimensions));
+  }
+  const std::optional<ElementType> element = elementTypeOf(properties.devicePrecision);
+  refuseUnless(element.has_value(), ZE_RESULT_ERROR_UNSUPPORTED_FEATURE,
+               "zesim does not know the size of an element of '{}'.", properties.name);
+  const bool isInput = properties.type == abi::ArgumentType::Input;
+  // The first release with strides misreports them for outputs (rule R4), and was the last with API 1.14.
+  const bool mayMisreport =
+      knowsStrides && !isInput && static_cast<uint32_t>(npu.api) <= Version{1, 14}.packed();
+  const bool hasTensorName = !isInput && properties.associated_tensor_names_count > 0;
+  const TensorType stored = TensorType{*element, shape}.stored();
+  return {isInput,
+          strides.supportsDynamicStrides != 0 || mayMisreport,
+          hasTensorName ? properties.associated_tensor_names[0] : properties.name,
+          *element,
+          shape,
+          stored.element,
+          stored.shape};
+}
+
+std::shared_ptr<const GraphSignature> askForSignature(const RealNpu& npu, abi::ze_graph_handle_t graph) {
+  abi::ze_graph_properties_t properties{};
+  insistOnAnswer(npu.graphs->pfnGetProperties(graph, &properties));
+  std::vector<GraphSignature::Argument> arguments;
+  for (uint32_t i = 0; i < properties.numGraphArgs; ++i) arguments.push_back(askAbout(npu, graph, i));
+  return std::make_shared<GraphSignature>(std::move(arguments));
+}
+
+std::string dotted(uint32_t version) { return fmt::format("{}.{}", version >> 16U, version & 0xffffU); }
+
+bool sameArguments(const GraphSignature& own, const GraphSignature& real) {
+  return std::ranges::equal(own.arguments, real.arguments, [](const auto& one, const auto& other) {
+    return one.isInput == other.isInput && one.storedShape == other.storedShape &&
+           (one.element == other.element || one.element == ElementType::Boolean);
+  });
+}
+
+// The simulator builds the model for the same device, with the newest release's options.
+GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t device, const GraphSignature& signature,
+                         const GraphSource& source) {
+  ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  ze_driver_properties_t driver{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
+  abi::ze_device_graph_properties_t graphs{};
+  real().zeDeviceGetProperties(device, &properties);
+  real().zeDriverGetProperties(npu.driver, &driver);
+  Settings settings = machine().settings;
+  const auto notes = std::make_shared<ShadowNotes>(ShadowNotes{.release = *settings.profile.release});
+  GraphPayload payload{.shadow = notes};
+  if (source.format != abi::GraphFormat::NgraphLite || source.input.size() < sizeof graphs.compilerVersion) {
+    notes->obstacle = "Its graph came as a native binary, which zesim cannot read.";
+    return payload;
+  }
+  // A container starts with the version of the compiler that it is for (rule N1).
+  std::memcpy(&graphs.compilerVersion, source.input.data(), sizeof graphs.compilerVersion);
+  notes->release.compiler = {graphs.compilerVersion.major, graphs.compilerVersion.minor};
+  notes->machine =
+      fmt::format("{} (device {:#x}), driver version {}, API {}, graph extension {}, compiler {}",
+                  properties.name, properties.deviceId, driver.driverVersion, dotted(npu.api),
+                  dotted(npu.graphExtension), dotted(notes->release.compiler.packed()));
+  settings.profile.release = &notes->release;
+  for (const DeviceProfile& known : allDevices()) {
+    if (known.deviceId == properties.deviceId) settings.profile.device = &known;
+  }
+  try {
+    payload.graph = CompiledGraph::compile(source.input, source.buildFlags, settings);
+    if (!sameArguments(*payload.graph->signature(), signature))
+      notes->obstacle = "The driver describes its graph's arguments otherwise than the model does.";
+  } catch (...) {
+    notes->obstacle = fmt::format("zesim cannot build its graph. {}", currentRefusal().what());
+  }
+  return payload;
+}
+
+}  // namespace
+
+RealGraph::RealGraph(const RealNpu& npu, ze_device_handle_t device, abi::ze_graph_handle_t handle,
+                     const GraphSource& source)
+    : Graph(askForSignature(npu, handle)) {
+  // Building a model is also what saves it for --dump.
+  if (role() == Role::Shadows || !machine().settings.dumpFolder.empty())
+    payload_ = std::make_shared<GraphPayload>(buildShadow(npu, device, *signature(), source));
+}
+
+}  // namespace zesim::sim
