@@ -2,6 +2,7 @@ set(zesim $<TARGET_FILE:zesim>)
 set(with_real_loader ${CMAKE_CURRENT_SOURCE_DIR}/support/with-real-loader)
 
 add_subdirectory(unit)
+add_subdirectory(stand_in)
 add_subdirectory(driver)
 add_subdirectory(fuzz)
 add_subdirectory(clients)
@@ -27,6 +28,10 @@ add_conform_test(SystemLoader ${zesim} conform --loader system)
 add_conform_test(SystemLoaderWrappingHandles ${wrapping} ${zesim} conform --loader system)
 add_conform_test(CurrentLoader ${with_real_loader} ${zesim} conform --loader system)
 add_conform_test(CurrentLoaderWrappingHandles ${with_real_loader} ${wrapping} ${zesim} conform --loader system)
+
+# With the tests that would harm a real machine, and their findings.
+add_conform_test(Checked ${with_real_loader} env ZE_ENABLE_ALT_DRIVERS=$<TARGET_FILE:stand_in_npu> ZESIM_TEST_ON_STAND_IN=1
+                 ${zesim} conform --target checked)
 
 file(GLOB scenarios CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/scenarios/*.toml)
 if(TARGET ze_zesim_gpu)

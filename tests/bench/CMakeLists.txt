@@ -1,5 +1,5 @@
 find_package(benchmark REQUIRED)
-foreach(name binding growth)
+foreach(name binding growth submission)
   add_executable(${name}_bench ${name}.cpp)
   target_link_libraries(${name}_bench PRIVATE zesim_runtime benchmark::benchmark fmt::fmt)
   target_include_directories(${name}_bench PRIVATE ${PROJECT_SOURCE_DIR})

@@ -9,7 +9,7 @@ import native
 from measure import HEADER
 
 PARTS = [models.inference, models.one_op, models.language, models.whole_processes]
-PARTS += [native.bindings, native.kernels, native.command, native.growth]
+PARTS += [native.bindings, native.kernels, native.command, native.checked, native.growth]
 
 
 def draw(rows, path):

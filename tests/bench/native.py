@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -42,6 +43,19 @@ def command():
         41,
     )
     yield Row.of("`zesim run -- true`", "`python3 -c pass`", "ms", pairs, 1)
+
+
+def checked():
+    """The goal is 5 µs more, or a fifth, whichever is more."""
+    loader = Path(__file__).parents[1] / "support/with-real-loader"
+    driver = f"ZE_ENABLE_ALT_DRIVERS={BUILT.parent}/stand_in/libstand_in_npu.so"
+    commands = (
+        [loader, "env", driver, "zesim", "run", "--target", target, "--", BUILT / "submission_bench"]
+        for target in ("checked", "hardware")
+    )
+    [pairs] = in_processes(*commands, 9)
+    goal = round(max(1.2, 1 + 5 / statistics.median(plain for _, plain in pairs)), 2)
+    yield Row.of("one job with three arguments, `--target checked`", "the stand-in alone", "µs", pairs, goal)
 
 
 def growth():

@@ -64,7 +64,7 @@ def zesim(tmp_path):
 @pytest.fixture
 def foreign(zesim):
     """The variables of a machine whose only driver is another maker's."""
-    driver = zesim.build / "tests/clients/libforeign_driver.so"
+    driver = zesim.build / "tests/stand_in/libforeign_driver.so"
     return {"ZESIM_TARGET": "hardware", "ZE_ENABLE_ALT_DRIVERS": str(driver)}
 
 
@@ -78,3 +78,9 @@ def core():
 @pytest.fixture
 def mistake(zesim):
     return zesim.build / "examples/stride_mistake"
+
+
+@pytest.fixture
+def stand_in(zesim):
+    """Gives the library of a stand-in for "npu" or "gpu", which keeps its own state."""
+    return lambda device: str(zesim.build / f"tests/stand_in/libstand_in_{device}.so")

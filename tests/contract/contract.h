@@ -15,6 +15,9 @@
   if (!static_cast<bool>(condition)) GTEST_SKIP() << "It needs " << what << "."
 #define ONLY_SIMULATED(reason) \
   if (!isSimulated()) GTEST_SKIP() << "Only on the simulator: " << reason << "."
+// For what a real driver under zesim's checks does not show either.
+#define NOT_IN_FRONT_OF_A_DRIVER(reason) \
+  if (currentTarget() != Target::Sim) GTEST_SKIP() << "Only on the simulator: " << reason << "."
 #define HARMFUL ONLY_SIMULATED("it could harm a real machine")
 
 // A real driver has neither findings nor counts, so there these check nothing.
@@ -28,7 +31,10 @@ using ::testing::ElementsAre;
 using ::testing::HasSubstr;
 using ::testing::IsEmpty;
 
-inline bool isSimulated() { return currentTarget() == Target::Sim; }
+// Or under the checks on a stand-in, which is a simulator inside and so can take any test.
+inline bool isSimulated() {
+  return currentTarget() == Target::Sim || std::getenv("ZESIM_TEST_ON_STAND_IN") != nullptr;
+}
 
 template <typename T>
 ::testing::Matcher<T> onSimulator(::testing::Matcher<T> matcher) {

@@ -235,12 +235,14 @@ TEST_F(Graph, TheFirstLayerToLeaveFp16IsNamed) {
   EXPECT_FINDINGS(IsEmpty());
   values[1] = 16;
   EXPECT_OK(execute(graph));
-  EXPECT_FINDINGS(ElementsAre(AllOf(HasSubstr("fp16-range"), HasSubstr("'sum'"))));
+  if (currentTarget() != Target::Checked) {  // which sees no values
+    EXPECT_FINDINGS(ElementsAre(AllOf(HasSubstr("fp16-range"), HasSubstr("'sum'"))));
+  }
   EXPECT_EQ(values[2], 65504);
 }
 
 TEST_F(Graph, AConstantBeyondFp16IsReportedUnlessItIsAMask) {
-  ONLY_SIMULATED("it looks at findings alone");
+  NOT_IN_FRONT_OF_A_DRIVER("it looks at findings alone");
   const auto findingsWith = [&](float factor) {
     Ir ir;
     ir.result("out", ir.op("product", "Multiply",

@@ -1,7 +1,7 @@
 # What only zesim does: its findings, its messages and its settings.
 add_executable(driver_tests
   bad_input_test.cpp fault_test.cpp front_end_test.cpp guest_test.cpp job_time_test.cpp machine_test.cpp misuse_test.cpp
-  npu_order_test.cpp)
+  npu_order_test.cpp shadow_test.cpp)
 target_link_libraries(driver_tests PRIVATE zesim_contract GTest::gmock_main)
 target_compile_definitions(driver_tests PRIVATE ZESIM_SAMPLES="${PROJECT_SOURCE_DIR}/tests/samples")
 set_target_properties(driver_tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -48,4 +48,19 @@ if(TARGET ze_zesim_gpu)
   add_machine_test(OnGpuHazards ${both})
   add_machine_test(OnGpuHazards.Eager ${both} ZESIM_SCHEDULE=eager)
   add_machine_test(OnGpuHazards.JobTime ${both} ZESIM_JOB_TIME=1)
+endif()
+
+# The same tests, with zesim in front of a stand-in.
+function(add_checked_test name drivers filter)
+  add_test(NAME Checked.${name} COMMAND ${with_real_loader} env ZE_ENABLE_ALT_DRIVERS=${drivers} ZESIM_TEST_ON_STAND_IN=1
+           ZESIM_TARGET=checked ${ARGN} ${zesim} run --fail-on never -- $<TARGET_FILE:driver_tests> --gtest_brief=1 --gtest_filter=${filter})
+  set_tests_properties(Checked.${name} PROPERTIES SKIP_RETURN_CODE 77 FAIL_REGULAR_EXPRESSION "] 0 tests")
+endfunction()
+set(npu $<TARGET_FILE:stand_in_npu>)
+add_checked_test(Npu ${npu} Misuse.*:NpuOrder.*)
+add_checked_test(NpuWrappingHandles ${npu} Misuse.*:NpuOrder.* ZE_ENABLE_LOADER_INTERCEPT=1)
+add_checked_test(Shadow ${npu} OnShadow.* ZESIM_TARGET=shadow FOREIGN_QUIRK=hidden-memory FOREIGN_SCHEDULE=eager)
+if(TARGET ze_zesim_gpu)
+  add_checked_test(Gpu ${npu},$<TARGET_FILE:stand_in_gpu> OnGpuHazards.*:OnGpuLifetimes.*
+                   ZESIM_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/kernel-cache)
 endif()

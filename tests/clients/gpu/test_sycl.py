@@ -13,14 +13,16 @@ SYCL = Path(sys.prefix).parent / "sycl"
 
 
 @large
-@pytest.mark.parametrize("loader", ["bundled", "system"])
+@pytest.mark.parametrize("machine", ["bundled", "system", "checked", "shadow"])
 @pytest.mark.parametrize("second_adapter", ["0", "1"])
-def test_sycl_runs_unmodified(zesim, tmp_path, loader, second_adapter):
+def test_sycl_runs_unmodified(zesim, tmp_path, stand_in, machine, second_adapter):
     (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
     command = [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
     libraries = os.pathsep.join([*filter(None, [os.environ.get("LD_LIBRARY_PATH")]), str(SYCL / "lib")])
-    options = ["--device", "gpu", "--loader", loader, "--require", "gpu"]
     variables = {"LD_LIBRARY_PATH": libraries, "UR_LOADER_USE_LEVEL_ZERO_V2": second_adapter}
-    outcome = zesim.run(*options, "--", *command, env=variables)
+    options = ["--device", "gpu", "--loader", machine]
+    if machine in ("checked", "shadow"):
+        options, variables["ZE_ENABLE_ALT_DRIVERS"] = ["--target", machine], stand_in("gpu")
+    outcome = zesim.run(*options, "--require", "gpu", "--", *command, env=variables)
     assert (outcome.status, outcome.rules()) == (0, []), outcome.stderr
     assert outcome.report["stats"]["kernel_launches"] > 20

@@ -18,6 +18,10 @@ class OnGpuHazards : public RawGpu {
     if (!std::ranges::all_of(all, isChange)) std::erase_if(all, isChange);
     return all;
   }
+  // Reads one and writes the other: with a kernel, or with a copy where a kernel's bytes are not known.
+  void relay(ze_command_list_handle_t on, std::span<int32_t> in, std::span<int32_t> out, Events events = {}) {
+    currentTarget() == Target::Sim ? addOne(on, in, out, events) : must(copy(on, out, in.data(), events));
+  }
   void finishBoth() {
     finish(other);
     finish(immediate);
@@ -37,6 +41,7 @@ class OnGpuHazards : public RawGpu {
 };
 
 TEST_F(OnGpuHazards, AKernelThatReadsAnothersResultNeedsABarrier) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   addOne(list, a, b);
   addOne(list, b.subspan(1, 2), c);
   must(execute(list));
@@ -72,7 +77,7 @@ TEST_F(OnGpuHazards, EachKindHasItsRule) {
   finish(immediate);
   EXPECT_THAT(findings(), onlyFinding("write-after-read"));
   fill(immediate, b, 1);
-  addOne(immediate, a, b);
+  relay(immediate, a, b);
   finish(immediate);
   EXPECT_THAT(findings(), onlyFinding("write-after-write"));
 }
@@ -80,7 +85,7 @@ TEST_F(OnGpuHazards, EachKindHasItsRule) {
 TEST_F(OnGpuHazards, ASynchronousQueueDoesNotOrderTheCommandsOfOneList) {
   queue = newQueue(ZE_COMMAND_QUEUE_MODE_SYNCHRONOUS);
   fill(list, b, 1);
-  addOne(list, b, c);
+  relay(list, b, c);
   must(submit(list));
   EXPECT_THAT(findings(), onlyFinding("read-after-write"));
 }
@@ -89,8 +94,8 @@ TEST_F(OnGpuHazards, ABarrierWithAWaitListFollowsOnlyThoseEvents) {
   fill(list, a, 1, {.signal = event});
   fill(list, b, 2);
   must(ze.zeCommandListAppendBarrier(list, nullptr, 1, &event));
-  addOne(list, a, c);
-  addOne(list, b, allocate(4));
+  relay(list, a, c);
+  relay(list, b, allocate(4));
   must(execute(list));
   EXPECT_THAT(findings(), ElementsAre(AllOf(HasSubstr("a fill (command 2"), HasSubstr("(command 4"))));
 }
@@ -101,7 +106,7 @@ TEST_F(OnGpuHazards, AnAppendedSignalCoversItsListButASignalParameterOnlyItsComm
     fill(immediate, a, 1);
     fill(immediate, b, 2, {.signal = isAppended ? nullptr : event});
     if (isAppended) must(ze.zeCommandListAppendSignalEvent(immediate, event));
-    addOne(other, a, c, {.wait = event});
+    relay(other, a, c, {.wait = event});
     finishBoth();
     EXPECT_EQ(findings().size(), isAppended ? 0 : 1);
   }
@@ -110,8 +115,8 @@ TEST_F(OnGpuHazards, AnAppendedSignalCoversItsListButASignalParameterOnlyItsComm
 TEST_F(OnGpuHazards, AnEventThatWasNotResetOrdersNothing) {
   for (const bool resets : {true, true, false}) {
     if (resets) must(ze.zeEventHostReset(event));
-    addOne(immediate, a, b, {.signal = event});
-    addOne(other, b, c, {.wait = event});
+    relay(immediate, a, b, {.signal = event});
+    relay(other, b, c, {.wait = event});
     finishBoth();
     if (resets) {
       EXPECT_THAT(findings(), IsEmpty());
@@ -123,10 +128,10 @@ TEST_F(OnGpuHazards, AnEventThatWasNotResetOrdersNothing) {
 TEST_F(OnGpuHazards, TheHostOrdersOnlyWhatItHasWaitedFor) {
   for (const bool waitsForTheWriter : {true, false}) {
     event = newEvent();
-    addOne(immediate, a, b, {.signal = waitsForTheWriter ? event : nullptr});
+    relay(immediate, a, b, {.signal = waitsForTheWriter ? event : nullptr});
     fill(immediate, allocate(1), 1, {.signal = waitsForTheWriter ? nullptr : event});
     must(ze.zeEventHostSynchronize(event, UINT64_MAX));
-    addOne(other, b, c);
+    relay(other, b, c);
     finishBoth();
     EXPECT_EQ(findings().size(), waitsForTheWriter ? 0 : 1);
   }
@@ -144,8 +149,8 @@ TEST_F(OnGpuHazards, AQueryThatSucceedsOrdersAndSoDoesAHostSignalAfterIt) {
 
 TEST_F(OnGpuHazards, TwoCallsOnOneQueueAreOrderedButTwoListsOfOneCallAreNot) {
   std::array lists = {list, newList()};
-  addOne(lists[0], a, b);
-  addOne(lists[1], b, c);
+  relay(lists[0], a, b);
+  relay(lists[1], b, c);
   must(submit(lists[0]));
   must(execute(lists[1]));
   EXPECT_THAT(findings(), IsEmpty());
@@ -157,8 +162,8 @@ TEST_F(OnGpuHazards, TwoCallsOnOneQueueAreOrderedButTwoListsOfOneCallAreNot) {
 TEST_F(OnGpuHazards, ARivalThatNobodyWaitsForIsFoundWhenItsQueueEnds) {
   for (const bool isKernel : {true, false}) {
     immediate = newImmediateList();
-    isKernel ? addOne(immediate, a, b) : fill(immediate, b, 1);
-    addOne(other, b, c);
+    isKernel ? relay(immediate, a, b) : fill(immediate, b, 1);
+    relay(other, b, c);
     finish(other);
     must(ze.zeCommandListDestroy(immediate));
     EXPECT_THAT(findings(), ::testing::Contains(::testing::StartsWith("read-after-write")));
@@ -166,6 +171,7 @@ TEST_F(OnGpuHazards, ARivalThatNobodyWaitsForIsFoundWhenItsQueueEnds) {
 }
 
 TEST_F(OnGpuHazards, WritesOfOneValueAreNoHazard) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   const auto ones = allocate(4);
   std::ranges::fill(ones, 1);
   fill(immediate, b, 1);
@@ -183,6 +189,7 @@ TEST_F(OnGpuHazards, WritesOfOneValueAreNoHazard) {
 }
 
 TEST_F(OnGpuHazards, AtomicsRaceOnlyWithPlainAccesses) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   for (auto* each : {immediate, other}) must(launch(each, kernel("count_up"), 5, {b.data()}));
   finishBoth();
   EXPECT_THAT(findings(), IsEmpty());
@@ -195,6 +202,7 @@ TEST_F(OnGpuHazards, AtomicsRaceOnlyWithPlainAccesses) {
 }
 
 TEST_F(OnGpuHazards, IndirectPointersVariablesAndOrdinaryMemoryCountToo) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   must(launch(immediate, kernel("set_indirectly", ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST), 4,
               {tableOf(b.data()).data(), 1}));
   addOne(other, b, c);
@@ -212,6 +220,7 @@ TEST_F(OnGpuHazards, IndirectPointersVariablesAndOrdinaryMemoryCountToo) {
 }
 
 TEST_F(OnGpuHazards, ARecordedKernelIsStillChecked) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   setRows(immediate, a.data(), 5, 1, 1, 7);
   fill(other, b, 1);
   finishBoth();
@@ -221,6 +230,7 @@ TEST_F(OnGpuHazards, ARecordedKernelIsStillChecked) {
 
 // Neighbouring column slices among them.
 TEST_F(OnGpuHazards, RandomWindowsOfOneBufferRaceExactlyIfTheyShareAnElement) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   constexpr int32_t kSide = 40;
   const auto frame = allocate(kSide * kSide);
   const auto source = allocate(kSide * kSide);

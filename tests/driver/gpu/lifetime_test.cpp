@@ -59,6 +59,7 @@ TEST_F(OnGpuLifetimes, IndirectAccessFlagsAloneUseNoMemory) {
 }
 
 TEST_F(OnGpuLifetimes, AKernelThatReachesMemoryFreedUnderItIsReportedUnlessTheFreeHadAPolicy) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   for (const uint32_t policy : {kBlocking, kDeferred, 0U}) {
     out = allocate(4);
     setIndirectly(out.data(), kAnyMemory);
@@ -72,6 +73,7 @@ TEST_F(OnGpuLifetimes, AKernelThatReachesMemoryFreedUnderItIsReportedUnlessTheFr
 }
 
 TEST_F(OnGpuLifetimes, AStalePointerIsCaughtAlthoughLaterAllocationsCouldTakeItsPlace) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   free(in);
   for (int i = 0; i < 100; ++i) EXPECT_NE(allocate(4).data(), in.data());
   must(launch(list, kernel("leave_alone"), 1, {in.data(), out.data()}));
@@ -102,11 +104,13 @@ TEST_F(OnGpuLifetimes, AListMayNameFreedMemoryUntilItIsSubmitted) {
   must(execute(list));
   free(in);
   EXPECT_THAT(findings(), IsEmpty());
-  must(execute(list));
+  // The simulator has kept the memory. From a real driver the job is withheld.
+  EXPECT_EQ(execute(list), currentTarget() == Target::Sim ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_DEVICE_LOST);
   EXPECT_THAT(findings(), onlyFinding("use-after-free"));
 }
 
 TEST_F(OnGpuLifetimes, IndirectAccessNeedsTheFlagForItsKindOfMemoryOrResidency) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   const auto findingsWith = [&](uint32_t flags) {
     setIndirectly(out.data(), flags);
     finish(list);
@@ -144,6 +148,7 @@ TEST_F(OnGpuLifetimes, AContextMayGoBeforeItsObjects) {
 }
 
 TEST_F(OnGpuLifetimes, AChainedStructOrAFlagThatIsNotImplementedIsAFindingAndAHintIsNone) {
+  NOT_IN_FRONT_OF_A_DRIVER("a real driver may implement them");
   const auto allocateWith = [&](uint32_t stype, uint32_t flags) {
     const std::array<abi::ChainLink, 2> link = {abi::ChainLink{stype}};
     const ze_host_mem_alloc_desc_t descriptor{ZE_STRUCTURE_TYPE_HOST_MEM_ALLOC_DESC, &link, flags};
@@ -164,6 +169,7 @@ TEST_F(OnGpuLifetimes, AChainedStructOrAFlagThatIsNotImplementedIsAFindingAndAHi
 }
 
 TEST_F(OnGpuLifetimes, ResidencyCountsFromWhenTheJobCanStart) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   const auto findingsIf = [&](bool isGated) {
     out = allocate(4);
     ze_event_handle_t gate = newEvent();
@@ -197,6 +203,7 @@ TEST_F(OnGpuLifetimes, TheFenceOfAnEmptyListCoversTheCallsBeforeIt) {
 }
 
 TEST_F(OnGpuLifetimes, AKernelThatNobodyWaitsForStillRaces) {
+  NOT_IN_FRONT_OF_A_DRIVER("it needs a kernel's own accesses");
   const auto shared = allocate(4);
   ze_command_list_handle_t abandoned = newImmediateList();
   fill(abandoned, allocate(4), 1);
