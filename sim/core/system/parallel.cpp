@@ -12,6 +12,9 @@
 
 #ifdef ZESIM_PLAIN_THREADS
 #include <future>
+#include <memory>
+#include <mutex>
+#include <utility>
 #include <vector>
 #else
 #include <oneapi/tbb/parallel_for.h>
@@ -37,11 +40,25 @@ void spread(size_t count, const std::function<void(size_t)>& task) {
 void spread(size_t count, const std::function<void(size_t)>& task) {
   // An arena of our own leaves the host's settings alone, and keeps its tasks off a thread that
   // waits for ours. It is never destroyed, since calls may come from exit handlers.
-  // It has seats for further callers, and each keeps to its own tasks, so a long job holds up no short one.
-  constexpr unsigned kCallers = 16;
-  static auto& arena = *new tbb::task_arena(static_cast<int>(threadCount() - 1 + kCallers), kCallers);
-  const auto runAll = [&] { tbb::parallel_for(size_t{0}, count, task, tbb::simple_partitioner()); };
-  arena.execute([&] { tbb::this_task_arena::isolate(runAll); });
+  static auto& arena = *new tbb::task_arena(static_cast<int>(threadCount()));
+  // Callers that find it taken go to one with many seats, and keep to their own tasks there, so that a long
+  // job holds up no short one. Empty seats slow the stealing of work, which is why that one is not for all.
+  constexpr unsigned kSeats = 16;
+  static auto& annex = *new tbb::task_arena(static_cast<int>(threadCount() - 1 + kSeats), kSeats);
+  static std::mutex taken;
+  // A task that spreads further stays where it is.
+  static thread_local bool isInTask = false;
+  const auto runAll = [&] {
+    const auto runOne = [&](size_t i) {
+      const auto leave = [outer = std::exchange(isInTask, true)](bool* flag) { *flag = outer; };
+      const std::unique_ptr<bool, decltype(leave)> restore(&isInTask, leave);
+      task(i);
+    };
+    tbb::parallel_for(size_t{0}, count, runOne, tbb::simple_partitioner());
+  };
+  if (isInTask) return runAll();
+  if (const std::unique_lock lock(taken, std::try_to_lock); lock) return arena.execute(runAll);
+  annex.execute([&] { tbb::this_task_arena::isolate(runAll); });
 }
 #endif
 
