@@ -27,7 +27,10 @@ void Context::retire() {
   std::unique_lock lock(mutex_);
   const Allocations all = allocated_;
   lock.unlock();
-  for (const auto& [start, allocation] : all) scheduler().free(allocation, FreePolicy::Plain, currentCall);
+  for (const auto& [start, allocation] : all) {
+    scheduler().free(allocation, FreePolicy::Plain, currentCall);
+    if (allocation->isReal) process().memory.rememberFreed(allocation);
+  }
 }
 
 void* Context::allocate(size_t size, size_t alignment, ze_memory_type_t type) {

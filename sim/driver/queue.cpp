@@ -173,7 +173,9 @@ ze_result_t Fence::settle() {
 
 bool Fence::hasFailed() const {
   const std::scoped_lock lock(queue_->mutex_);
-  return !isSignalled_ && std::ranges::any_of(jobs_, sim::hasFailed);
+  return !isSignalled_ && std::ranges::any_of(jobs_, [](const SharedJob& job) {
+    return job->isWithheld || sim::hasFailed(job);
+  });
 }
 
 void Fence::reset() {

@@ -33,6 +33,8 @@ class Queue : public Object {
   ze_result_t execute(size_t lists, const std::function<FrozenList(size_t)>& freeze, Fence* fence);
   ze_result_t synchronize(uint64_t timeout);
 
+  ze_command_queue_handle_t realHandle = nullptr;  // if it mirrors a real driver's
+
  private:
   friend class Fence;
   void attach(Fence& fence, Jobs jobs);
@@ -58,7 +60,8 @@ class Fence : public Object {
   ~Fence() override;
 
   ze_result_t wait(uint64_t timeout);
-  // Whether one of its jobs has. The program learns nothing by this.
+  [[nodiscard]] Queue& queue() const { return *queue_; }
+  // Whether one of its jobs has, or is withheld. The program learns nothing by this.
   [[nodiscard]] bool hasFailed() const;
   void reset();
 

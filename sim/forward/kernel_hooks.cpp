@@ -47,6 +47,8 @@ ze_result_t mirrorLaunch(ze_command_list_handle_t listHandle, ze_kernel_handle_t
     if (const auto allocation = list->context()->find(pointer)) {
       launch->accesses.push_back(
           {allocation, bytesAt(allocation->base, allocation->size), Mode::Unknown, roleOf(index)});
+    } else {
+      refuseIfFreed(pointer, 1, ZE_RESULT_ERROR_OUT_OF_DEVICE_MEMORY, "An argument of the kernel");
     }
   }
   return list->append({signal, waitCount, waits}, [&] { return List::Commands{launch}; });

@@ -58,7 +58,9 @@ ze_result_t zeCommandQueueCreate(ze_context_handle_t context, ze_device_handle_t
                                  const ze_command_queue_desc_t* descriptor, ze_command_queue_handle_t* out) {
   const auto remember = [&] {
     process().handles.pardon(*out);
-    adopt(*out, std::make_shared<Queue>(contextOn(context, device), plain(*descriptor)), ownerIn(context));
+    const auto queue = std::make_shared<Queue>(contextOn(context, device), plain(*descriptor));
+    queue->realHandle = *out;
+    adopt(*out, queue, ownerIn(context));
   };
   return create<&EntryTable::zeCommandQueueCreate>(remember, context, device, descriptor, out);
 }

@@ -32,6 +32,13 @@ ze_result_t sendAndShadow(const Submission& submission) {
   return result;
 }
 
+// What the driver did not take is not in flight.
+void takeBack(const Mirroring& mirrored) {
+  for (const auto& submitted : mirrored.submitted) {
+    if (submitted.job->isFinished()) scheduler().wait(*submitted.job, Deadline(0));
+  }
+}
+
 // A synchronous queue tells of a withheld job at once, and in every later call.
 ze_result_t orLost(ze_result_t real, const Mirrored& mirrored) {
   return real == ZE_RESULT_SUCCESS && !mirrored.refusal && mirrored.result == ZE_RESULT_ERROR_DEVICE_LOST
@@ -65,8 +72,7 @@ ze_result_t zeCommandQueueExecuteCommandLists(ze_command_queue_handle_t handle, 
   const auto wait = [&] { return real().zeCommandQueueSynchronize(handle, UINT64_MAX); };
   const ze_result_t result =
       queue ? sendAndShadow({queue->context(), mirrored, std::cref(send), std::cref(wait)}) : send();
-  // What the driver did not take is not in flight.
-  if (result != ZE_RESULT_SUCCESS && !mirrored.refusal) queue->synchronize(0);
+  if (result != ZE_RESULT_SUCCESS && !mirrored.refusal) takeBack(mirrored);
   reportDisagreement(mirrored, result);
   return orLost(result, mirrored);
 }
@@ -123,7 +129,7 @@ ze_result_t forwardAppend(ze_command_list_handle_t wrapped, const AppendEvents& 
   const ze_result_t result = sendAndShadow({*list->context(), mirrored, std::cref(send), std::cref(wait)});
   const bool wasFollowed = mirrored.result == ZE_RESULT_SUCCESS || !mirrored.submitted.empty();
   if (result != ZE_RESULT_SUCCESS && wasFollowed) {
-    list->isImmediate() ? (void)list->synchronize(0) : list->rewind(before);
+    list->isImmediate() ? takeBack(mirrored) : list->rewind(before);
   } else if (result == ZE_RESULT_SUCCESS && !wasFollowed) {
     // Its events still order other commands.
     mirror([&] { return list->append(events, [] { return List::Commands{makeControl(Nothing{})}; }); });

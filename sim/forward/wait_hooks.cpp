@@ -16,12 +16,17 @@ ze_result_t afterWait(ze_result_t real, Learn learn) {
   return real == ZE_RESULT_SUCCESS && own != ZE_RESULT_NOT_READY ? own : real;
 }
 
-// The real fence of a withheld job would never be signalled.
 template <typename Wait>
-ze_result_t waitForFence(ze_fence_handle_t handle, Wait wait) {
+ze_result_t waitForFence(ze_fence_handle_t handle, uint64_t timeout, Wait wait) {
   const auto fence = findMirror<Fence>(handle);
   if (!fence) return wait();
-  return fence->hasFailed() ? fence->wait(0) : afterWait(wait(), [&] { return fence->wait(0); });
+  // The real fence of a withheld job is never signalled, but the work before it still has to end.
+  Queue& queue = fence->queue();
+  if (fence->hasFailed()) {
+    return afterWait(real().zeCommandQueueSynchronize(queue.realHandle, timeout),
+                     [&] { return queue.synchronize(0), fence->wait(0); });
+  }
+  return afterWait(wait(), [&] { return fence->wait(0); });
 }
 
 template <typename Wait>
@@ -37,10 +42,10 @@ ze_result_t waitForEvent(ze_event_handle_t handle, Wait wait) {
 namespace hook {
 
 ze_result_t zeFenceHostSynchronize(ze_fence_handle_t fence, uint64_t timeout) {
-  return waitForFence(fence, [&] { return real().zeFenceHostSynchronize(fence, timeout); });
+  return waitForFence(fence, timeout, [&] { return real().zeFenceHostSynchronize(fence, timeout); });
 }
 ze_result_t zeFenceQueryStatus(ze_fence_handle_t fence) {
-  return waitForFence(fence, [&] { return real().zeFenceQueryStatus(fence); });
+  return waitForFence(fence, 0, [&] { return real().zeFenceQueryStatus(fence); });
 }
 ze_result_t zeEventHostSynchronize(ze_event_handle_t event, uint64_t timeout) {
   return waitForEvent(event, [&] { return real().zeEventHostSynchronize(event, timeout); });

@@ -23,4 +23,15 @@ void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std
   }
 }
 
+void dumpMachine(const std::filesystem::path& folder, std::string_view description) {
+  const std::string text =
+      fmt::format("{}\nThe --driver in a graph's notes is the simulator's.\n", description);
+  try {
+    create_directories(folder);
+    replaceFile(folder / "machine.txt", std::as_bytes(std::span(text)));
+  } catch (const std::system_error& error) {
+    report(Rule::BadSetting, "The device's description could not be saved for --dump: {}.", error.what());
+  }
+}
+
 }  // namespace zesim::sim

@@ -12,4 +12,7 @@ namespace zesim::sim {
 void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std::string_view buildFlags,
                const CompileOptions& options);
 
+// Says which real device and driver the folder is from.
+void dumpMachine(const std::filesystem::path& folder, std::string_view description);
+
 }  // namespace zesim::sim

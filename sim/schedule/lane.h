@@ -29,6 +29,7 @@ struct Job {
   uint64_t begin = 0;  // its steps in the lane
   uint64_t end = 0;
   bool isWithheld = false;
+  bool releasesOthers = false;  // a job that was submitted earlier waits for its signal
   Clock hostAtSubmission;
   // Once all its steps are placed: what a wait for the job covers, and what one for its queue covers besides.
   Clock list;

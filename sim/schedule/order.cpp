@@ -164,6 +164,7 @@ void Order::offer(EventState& event, const SharedStep& signal) {
   for (const SharedStep& wait : std::exchange(event.stalled, {})) {
     if (wait->isDone || wait->awaited) continue;
     wait->awaited = event.latest;
+    if (signal->job != nullptr) signal->job->releasesOthers = true;
     woken_.push_back(wait->job->lane);
   }
 }

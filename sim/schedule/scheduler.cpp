@@ -113,6 +113,9 @@ SharedJob Scheduler::submit(const SharedLane& lane, std::vector<SharedCommand> c
   auto job = std::make_shared<Job>();
   for (const SharedCommand& command : commands) {
     for (const auto& check : checks_) job->isWithheld |= !check->admit(*command, call);
+    // A real device cannot be stopped at the wait, and would stay there.
+    const auto* wait = executor_.mirrors() ? command->as<WaitForEvent>() : nullptr;
+    job->isWithheld |= wait != nullptr && isAbandoned(*wait->event);
   }
   if (job->isWithheld) keepOnlySignals(commands);
 
@@ -238,7 +241,9 @@ EventStatus Scheduler::query(const EventSlot& event) {
 
 bool Scheduler::isAbandoned(const EventSlot& event) {
   const Lock lock(mutex_);
-  return !event.state->visible && event.state->isAbandoned();
+  if (event.state->visible) return false;
+  const SharedStep signal = nextChange<SignalEvent>(*event.state);
+  return signal ? signal->job->isWithheld : event.state->isAbandoned();
 }
 
 std::shared_ptr<EventSlot> Scheduler::makeEvent(bool isCounterBased) {
@@ -270,6 +275,8 @@ void Scheduler::free(const std::shared_ptr<Allocation>& allocation, FreePolicy p
       for (const auto& check : checks_) check->freeEarly(*allocation, *user, call);
       return;
     }
+    // No real wait has ended, so a mirror that is held up stays so.
+    if (!user->isDone && executor_.mirrors()) continue;
     if (!user->isDone) await(lock, SharedLane(user->job->lane), user->index + 1, {}, Deadline::never());
     order_.observe(user->moment.before.with(user->moment.stamp));
   }

@@ -48,7 +48,7 @@ class Scheduler {
   // Unlike a wait, this also lets a job reset the event, since a program may be polling for that.
   EventStatus query(const EventSlot& event);
 
-  // Whether the job that was to signal it has failed. The program learns nothing by this.
+  // Whether the job that was to signal it has failed, or is withheld. The program learns nothing by this.
   bool isAbandoned(const EventSlot& event);
 
   std::shared_ptr<EventSlot> makeEvent(bool isCounterBased);

@@ -56,5 +56,19 @@ TEST_F(OnShadow, AJobThatWaitsForTheHostIsNeitherHeldUpNorCompared) {
   EXPECT_EQ(total(sim::Stat::NotShadowed), 1);
 }
 
+TEST_F(OnShadow, AnOutputThatAWaitingJobReusesIsNoDifference) {
+  ze_event_handle_t done = newEvent();
+  ze_command_list_handle_t consumer = newList();
+  must(ze.zeCommandListAppendMemoryCopy(consumer, last.data(), counting(6).data(), 24, nullptr, 1, &done));
+  must(submit(consumer));
+  ze_command_queue_handle_t consumers = std::exchange(queue, newQueue());
+  ze_command_list_handle_t producer = newList();
+  twice(producer, first, last);
+  must(ze.zeCommandListAppendSignalEvent(producer, done));
+  must(execute(producer));
+  must(ze.zeCommandQueueSynchronize(consumers, UINT64_MAX));
+  EXPECT_EQ(total(sim::Stat::NotShadowed), 1);
+}
+
 }  // namespace
 }  // namespace zesim::test

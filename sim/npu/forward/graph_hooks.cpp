@@ -29,8 +29,7 @@ ze_result_t createGraph(ze_context_handle_t context, ze_device_handle_t device, 
     const GraphSource source{descriptor->format,
                              std::as_bytes(std::span(descriptor->pInput, descriptor->inputSize)),
                              descriptor->pBuildFlags == nullptr ? "" : descriptor->pBuildFlags};
-    adopt<Graph>(*out, std::make_shared<RealGraph>(realNpu, unwrap<Device>(device), *out, source),
-                 unwrap<Context>(context));
+    adopt<Graph>(*out, std::make_shared<RealGraph>(realNpu, device, *out, source), unwrap<Context>(context));
   };
   return create<Slot>(remember, context, device, descriptor, out, rest...);
 }

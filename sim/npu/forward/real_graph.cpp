@@ -1,11 +1,10 @@
 #include "sim/npu/forward/real_graph.h"
 
-#include <cstring>
-
 #include "sim/driver/driver.h"
 #include "sim/driver/role.h"
 #include "sim/forward/hooks.h"
 #include "sim/npu/argument_properties.h"
+#include "sim/npu/dump.h"
 #include "zesim/abi/results.h"
 
 namespace zesim::sim {
@@ -68,27 +67,27 @@ bool sameArguments(const GraphSignature& own, const GraphSignature& real) {
 }
 
 // The simulator builds the model for the same device, with the newest release's options.
-GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t device, const GraphSignature& signature,
-                         const GraphSource& source) {
+GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t wrappedDevice,
+                         const GraphSignature& signature, const GraphSource& source) {
   ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
   ze_driver_properties_t driver{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   abi::ze_device_graph_properties_t graphs{};
-  real().zeDeviceGetProperties(device, &properties);
+  real().zeDeviceGetProperties(unwrap<Device>(wrappedDevice), &properties);
   real().zeDriverGetProperties(npu.driver, &driver);
   Settings settings = machine().settings;
   const auto notes = std::make_shared<ShadowNotes>(ShadowNotes{.release = *settings.profile.release});
   GraphPayload payload{.shadow = notes};
-  if (source.format != abi::GraphFormat::NgraphLite || source.input.size() < sizeof graphs.compilerVersion) {
-    notes->obstacle = "Its graph came as a native binary, which zesim cannot read.";
-    return payload;
-  }
-  // A container starts with the version of the compiler that it is for (rule N1).
-  std::memcpy(&graphs.compilerVersion, source.input.data(), sizeof graphs.compilerVersion);
+  npu.graphs->pfnDeviceGetGraphProperties(wrappedDevice, &graphs);
   notes->release.compiler = {graphs.compilerVersion.major, graphs.compilerVersion.minor};
   notes->machine =
       fmt::format("{} (device {:#x}), driver version {}, API {}, graph extension {}, compiler {}",
                   properties.name, properties.deviceId, driver.driverVersion, dotted(npu.api),
                   dotted(npu.graphExtension), dotted(notes->release.compiler.packed()));
+  if (!settings.dumpFolder.empty()) dumpMachine(settings.dumpFolder, notes->machine);
+  if (source.format != abi::GraphFormat::NgraphLite) {
+    notes->obstacle = "Its graph came as a native binary, which zesim cannot read.";
+    return payload;
+  }
   settings.profile.release = &notes->release;
   for (const DeviceProfile& known : allDevices()) {
     if (known.deviceId == properties.deviceId) settings.profile.device = &known;
@@ -105,12 +104,12 @@ GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t device, const Gr
 
 }  // namespace
 
-RealGraph::RealGraph(const RealNpu& npu, ze_device_handle_t device, abi::ze_graph_handle_t handle,
+RealGraph::RealGraph(const RealNpu& npu, ze_device_handle_t wrappedDevice, abi::ze_graph_handle_t handle,
                      const GraphSource& source)
     : Graph(askForSignature(npu, handle)) {
   // Building a model is also what saves it for --dump.
   if (role() == Role::Shadows || !machine().settings.dumpFolder.empty())
-    payload_ = std::make_shared<GraphPayload>(buildShadow(npu, device, *signature(), source));
+    payload_ = std::make_shared<GraphPayload>(buildShadow(npu, wrappedDevice, *signature(), source));
 }
 
 }  // namespace zesim::sim

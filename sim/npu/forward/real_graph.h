@@ -30,7 +30,7 @@ struct ShadowNotes {
 // The mirror of a real driver's graph. Its arguments are as that driver describes them.
 class RealGraph final : public Graph {
  public:
-  RealGraph(const RealNpu& npu, ze_device_handle_t device, abi::ze_graph_handle_t handle,
+  RealGraph(const RealNpu& npu, ze_device_handle_t wrappedDevice, abi::ze_graph_handle_t handle,
             const GraphSource& source);
 
   [[nodiscard]] const std::shared_ptr<const GraphPayload>& payload() const { return payload_; }

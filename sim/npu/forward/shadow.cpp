@@ -19,7 +19,7 @@
 namespace zesim::sim {
 namespace {
 
-using Commands = std::vector<SharedCommand>;
+using SharedCommands = std::vector<SharedCommand>;
 
 template <typename... Args>
 void giveUpUnless(bool condition, fmt::format_string<Args...> reason, Args&&... args) {
@@ -34,7 +34,7 @@ ByteRange spanOf(const Access& access) {
 // The memory that some commands touch, as it was at one moment.
 class MemoryCopy {
  public:
-  MemoryCopy(const Context& context, const Commands& commands, bool onlyWritten) {
+  MemoryCopy(const Context& context, const SharedCommands& commands, bool onlyWritten) {
     for (const SharedCommand& command : commands) {
       for (const Access& access : command->accesses) {
         if (access.view.elements() == 0 || (onlyWritten && !writes(access.mode))) continue;
@@ -69,7 +69,7 @@ class MemoryCopy {
 };
 
 // Each event that the commands wait for, and do not signal themselves.
-void waitForProducers(const Submission& submission, const Commands& commands) {
+void waitForProducers(const Submission& submission, const SharedCommands& commands) {
   // A job on another queue may have reset the event since, and then nothing would end the wait.
   constexpr uint64_t kPatience = 10'000'000'000;
   giveUpUnless(submission.wait() == ZE_RESULT_SUCCESS, "zesim could not wait for the work before it.");
@@ -86,10 +86,12 @@ void waitForProducers(const Submission& submission, const Commands& commands) {
   }
 }
 
-Commands commandsToShadow(const Mirroring& mirrored) {
-  Commands commands;
+SharedCommands commandsToShadow(const Mirroring& mirrored) {
+  SharedCommands commands;
   for (const auto& submitted : mirrored.submitted) {
     giveUpUnless(submitted.job->isFinished(), "It was submitted before the signal that it waits for.");
+    giveUpUnless(!submitted.job->releasesOthers,
+                 "An earlier job waits for its signal, and may then use its memory at once.");
     commands.insert(commands.end(), submitted.commands.begin(), submitted.commands.end());
   }
   for (const SharedCommand& command : commands) {
@@ -102,7 +104,7 @@ Commands commandsToShadow(const Mirroring& mirrored) {
 // Plays the commands on the copy from before the job, and holds each graph against the one from after it.
 class Replay {
  public:
-  Replay(const Commands& commands, const MemoryCopy& before, const MemoryCopy& after)
+  Replay(const SharedCommands& commands, const MemoryCopy& before, const MemoryCopy& after)
       : commands_(commands), before_(before), after_(after) {}
 
   void play() {
@@ -151,6 +153,13 @@ class Replay {
     // The driver calls a boolean a byte, and the simulator's build does not.
     for (size_t i = 0; graph != nullptr && i < moved.accesses.size(); ++i)
       moved.accesses[i].view.type = graph->payload->graph->signature()->arguments[i].storedElement;
+    // For the dump, since a state is read and written in one place.
+    std::vector<std::vector<std::byte>> inputs(moved.accesses.size());
+    for (size_t i = 0; graph != nullptr && !machine().settings.dumpFolder.empty() && i < inputs.size(); ++i) {
+      const std::byte* start = moved.accesses[i].view.data;
+      if (!writes(moved.accesses[i].mode))
+        inputs[i].assign(start, start + spanOf(original.accesses[i]).size());
+    }
     const Completion completion = machine().personality.backend->run(moved, {});
     if (graph == nullptr) return;
     reportSaturation(completion);
@@ -168,8 +177,12 @@ class Replay {
       differs |= !compareOutput(original, i, readReals(fromDevice[i]), readReals(moved.accesses[i].view),
                                 machine().settings.tolerance);
     }
-    if (differs && !machine().settings.dumpFolder.empty())
+    if (differs && !machine().settings.dumpFolder.empty()) {
+      for (size_t i = 0; i < inputs.size(); ++i) {
+        if (!inputs[i].empty()) moved.accesses[i].view.data = inputs[i].data();
+      }
       saveDifference(machine().settings.dumpFolder, moved, fromDevice, machine().settings.tolerance);
+    }
     // Later commands start from what the device gave, so that rounding does not add up.
     for (size_t i = 0; i < fromDevice.size(); ++i) {
       if (fromDevice[i].data != nullptr) copy(fromDevice[i], moved.accesses[i].view);
@@ -183,7 +196,7 @@ class Replay {
     }
   }
 
-  const Commands& commands_;
+  const SharedCommands& commands_;
   const MemoryCopy& before_;
   const MemoryCopy& after_;
 };
@@ -193,7 +206,7 @@ class Replay {
 ze_result_t shadowGraphs(const Submission& submission) {
   std::optional<ze_result_t> sent;
   try {
-    const Commands commands = commandsToShadow(submission.mirrored);
+    const SharedCommands commands = commandsToShadow(submission.mirrored);
     waitForProducers(submission, commands);
     const MemoryCopy before(submission.context, commands, false);
     if (sent = submission.send(); sent != ZE_RESULT_SUCCESS) return *sent;

@@ -51,7 +51,11 @@ def test_openvino_with_windows_is_right_and_quiet(zesim, setenv, target, quirks)
 def test_an_older_driver_or_device_is_shadowed(zesim, setenv, machine):
     setenv(machine)
     outcome = zesim.run_program("new_tensors.py", options=["--target", "shadow", "--fail-on", "warning"])
-    assert (outcome.status, outcome.stdout.split(), outcome.report["stats"]["shadowed"]) == (0, list("246"), 3)
+    assert (outcome.status, outcome.stdout.split(), outcome.report["stats"]["shadowed"]) == (
+        0,
+        list("246"),
+        3,
+    )
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -126,6 +130,7 @@ def test_faults_traces_and_dumps_work(zesim, tmp_path):
     names = {event.get("name") for event in json.loads((tmp_path / "trace.json").read_text())}
     assert {"pfnAppendGraphExecute", "zeCommandQueueExecuteCommandLists"} <= names
     assert len(list((tmp_path / "dump").glob("graph-*.xml"))) == 1
+    assert "(device 0x643e), driver version" in (tmp_path / "dump/machine.txt").read_text()
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -156,14 +161,17 @@ def test_what_zesim_does_not_know_reaches_the_driver(zesim, setenv):
 def test_no_driver_or_zesim_underneath_is_a_usage_error(zesim, tmp_path, target):
     copy = shutil.copy(zesim.build / "lib/libze_zesim_npu.so.1", tmp_path / "libze_other.so.1")
     for driver, cause in (("/no/such/driver.so", "no device was found"), (copy, "is zesim (Lunar Lake")):
-        outcome = zesim("run", "--target", target, "--", "echo", "ran", env={"ZE_ENABLE_ALT_DRIVERS": str(driver)})
+        outcome = zesim(
+            "run", "--target", target, "--", "echo", "ran", env={"ZE_ENABLE_ALT_DRIVERS": str(driver)}
+        )
         assert (outcome.status, outcome.stdout) == (2, "")
         assert f"The target is {target}" in outcome.stderr
         assert cause in outcome.stderr
 
 
 @pytest.mark.parametrize(
-    "option", ["--device=gpu", "--driver=1.13.0", "--memory=1M", "--job-time=1", "--precision=f32", "--tolerance=1"]
+    "option",
+    ["--device=gpu", "--driver=1.13.0", "--memory=1M", "--job-time=1", "--precision=f32", "--tolerance=1"],
 )
 def test_an_option_that_the_target_cannot_honour_is_refused_by_name(zesim, option):
     outcome = zesim("run", "--target", "checked", option, "--", "echo", "ran")

@@ -214,5 +214,33 @@ TEST_F(OnGpuLifetimes, AKernelThatNobodyWaitsForStillRaces) {
   EXPECT_THAT(findings(), ::testing::Contains(::testing::StartsWith("read-after-write")));
 }
 
+TEST_F(OnGpuLifetimes, AJobThatWaitsForAWithheldOneIsLostAlsoBehindAGate) {
+  std::array events = {newEvent(), newEvent()};
+  must(ze.zeCommandListAppendMemoryCopy(list, out.data(), counting(64).data(), 256, events[1], 0, nullptr));
+  ze_command_list_handle_t dependent = newImmediateList();
+  must(ze.zeCommandListAppendBarrier(dependent, nullptr, 2, events.data()));
+  must(ze.zeEventHostSignal(events[0]));
+  EXPECT_GIVES(DEVICE_LOST, ze.zeCommandListHostSynchronize(dependent, 60'000'000'000));
+  EXPECT_THAT(findings(), onlyFinding("copy-outside-allocation"));
+}
+
+TEST_F(OnGpuLifetimes, TheFenceOfAWithheldJobCoversTheWorkBeforeIt) {
+  ze_command_list_handle_t good = newList();
+  fill(good, in, 5);
+  must(submit(good));
+  ze_command_list_handle_t bad = newList();
+  must(ze.zeCommandListAppendMemoryCopy(bad, out.data(), counting(64).data(), 256, nullptr, 0, nullptr));
+  EXPECT_GIVES(DEVICE_LOST, execute(bad));
+  EXPECT_EQ(in[0], 5);
+  EXPECT_THAT(findings(), onlyFinding("copy-outside-allocation"));
+}
+
+TEST_F(OnGpuLifetimes, AnArgumentThatWasFreedBeforeTheLaunchIsAUseAfterFree) {
+  free(in);
+  launch(list, kernel("add_one"), 4, {in.data(), out.data()});
+  finish(list);
+  EXPECT_THAT(findings(), onlyFinding("use-after-free"));
+}
+
 }  // namespace
 }  // namespace zesim::test
