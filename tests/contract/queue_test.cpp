@@ -134,8 +134,7 @@ TEST_F(Queue, AJobThatIsNotRunFailsInItsTurnAndTakesItsDependentsWithIt) {
   must(submit(step(1, nullptr, event)));
   EXPECT_GIVES(DEVICE_LOST, ze.zeCommandQueueSynchronize(queue, 1'000'000'000));
   EXPECT_GIVES(DEVICE_LOST, ze.zeCommandQueueSynchronize(first, 1'000'000'000));
-  // From a real driver, a dependent job is withheld whole. The simulator stops it at its wait.
-  EXPECT_THAT(cells, ElementsAre(7, currentTarget() == Target::Sim ? 7 : 0, 0));
+  EXPECT_THAT(cells, ElementsAre(7, 7, 0));
   EXPECT_FINDINGS(onlyFinding("copy-outside-allocation"));
 }
 
