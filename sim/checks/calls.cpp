@@ -1,9 +1,7 @@
 #include "sim/checks/calls.h"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include "sim/core/findings/findings.h"
+#include "sim/core/system/pages.h"
 #include "zesim/abi/graph.h"
 
 namespace zesim::sim {
@@ -37,11 +35,9 @@ void reportFenceNotReset(std::string_view call) {
 }
 
 void checkUnfollowedChain(std::string_view call, const void* chain, std::string_view remedy) {
-  // The kernel does the reading, so a wild pointer gives an error and not a signal.
+  // It may be a wild pointer.
   uint32_t stype = 0;
-  const iovec into{&stype, sizeof stype};
-  const iovec from{const_cast<void*>(chain), sizeof stype};
-  if (chain == nullptr || process_vm_readv(getpid(), &into, 1, &from, 1, 0) != sizeof stype) return;
+  if (chain == nullptr || copyWhileReadable(&stype, chain, sizeof stype) != sizeof stype) return;
   if (stype != abi::ze_graph_argument_property_strides_t::kType) return;
   report(Rule::PropertyUnfilled, "{} succeeded, but left the chained strides property as it was. {}", call,
          remedy);

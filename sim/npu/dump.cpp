@@ -6,6 +6,14 @@
 
 namespace zesim::sim {
 
+void saveForDump(std::string_view what, const std::function<void()>& write) {
+  try {
+    write();
+  } catch (const std::system_error& error) {
+    report(Rule::BadSetting, "{} could not be saved for --dump: {}.", what, error.what());
+  }
+}
+
 void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std::string_view buildFlags,
                const CompileOptions& options) {
   const std::string machine = fmt::format("--device {} --driver {} --tiles {}", options.profile.device->name,
@@ -13,25 +21,21 @@ void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std
   const std::string name = "graph-" + hashText({model.xml, model.weights, std::as_bytes(std::span(machine))});
   const std::string notes =
       fmt::format("zesim explain {}.xml {}\n\nBuild flags: {}\n", name, machine, buildFlags);
-  try {
+  saveForDump("A graph", [&] {
     create_directories(folder);
     replaceFile(folder / (name + ".bin"), model.weights);
     replaceFile(folder / (name + ".txt"), std::as_bytes(std::span(notes)));
     replaceFile(folder / (name + ".xml"), model.xml);
-  } catch (const std::system_error& error) {
-    report(Rule::BadSetting, "A graph could not be saved for --dump: {}.", error.what());
-  }
+  });
 }
 
 void dumpMachine(const std::filesystem::path& folder, std::string_view description) {
   const std::string text =
       fmt::format("{}\nThe --driver in a graph's notes is the simulator's.\n", description);
-  try {
+  saveForDump("The device's description", [&] {
     create_directories(folder);
     replaceFile(folder / "machine.txt", std::as_bytes(std::span(text)));
-  } catch (const std::system_error& error) {
-    report(Rule::BadSetting, "The device's description could not be saved for --dump: {}.", error.what());
-  }
+  });
 }
 
 }  // namespace zesim::sim

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "sim/graph/ir/container.h"
 #include "sim/graph/plan/data/options.h"
@@ -11,6 +12,9 @@ namespace zesim::sim {
 // compiled. A failure is a finding, and does not reach the program.
 void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std::string_view buildFlags,
                const CompileOptions& options);
+
+// Runs `write`, and reports it if that fails. `what` starts the sentence.
+void saveForDump(std::string_view what, const std::function<void()>& write);
 
 // Says which real device and driver the folder is from.
 void dumpMachine(const std::filesystem::path& folder, std::string_view description);

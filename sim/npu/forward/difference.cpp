@@ -3,11 +3,11 @@
 #include <toml++/toml.h>
 #include <sstream>
 
-#include "sim/core/findings/findings.h"
 #include "sim/core/system/files.h"
 #include "sim/core/tensor/npy.h"
 #include "sim/core/text/hash.h"
 #include "sim/graph/compute/copy.h"
+#include "sim/npu/dump.h"
 #include "sim/npu/forward/real_graph.h"
 
 namespace zesim::sim {
@@ -77,16 +77,14 @@ void saveDifference(const std::filesystem::path& dumpFolder, const Command& grap
                     const std::vector<View>& fromDevice, double tolerance) {
   const ModelFiles model = graph.as<RunGraph>()->payload->graph->contents().model;
   const auto folder = dumpFolder / ("difference-" + hashText({model.xml, model.weights}));
-  try {
+  saveForDump("A difference", [&] {
     if (!create_directories(folder)) return;
     replaceFile(folder / "model.xml", model.xml);
     replaceFile(folder / "model.bin", model.weights);
     std::ostringstream text;
     text << describeRun(folder, graph, fromDevice, tolerance) << '\n';
     writeFile(folder / "scenario.toml", text.str());
-  } catch (const std::system_error& error) {
-    report(Rule::BadSetting, "A difference could not be saved for --dump: {}.", error.what());
-  }
+  });
 }
 
 }  // namespace zesim::sim
