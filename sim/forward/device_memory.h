@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/core/tensor/byte_set.h"
-#include "sim/driver/context.h"
+#include "sim/driver/objects/context.h"
 
 namespace zesim::sim {
 

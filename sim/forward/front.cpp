@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "sim/driver/chain.h"
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
+#include "sim/driver/objects/chain.h"
 #include "sim/forward/hooks.h"
 #include "sim/forward/real_driver.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/driver/entry_table.h"
+#include "sim/driver/calls/entry_table.h"
 
 // Under `--target checked` and `shadow`, a library of zesim's is the front of a real driver. That driver's
 // handles and memory go to the program as they are, so a function that zesim does not know needs no

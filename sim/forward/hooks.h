@@ -2,7 +2,7 @@
 
 #include <tuple>
 
-#include "sim/driver/entry_table.h"
+#include "sim/driver/calls/entry_table.h"
 #include "sim/forward/submission.h"
 #include "zesim/abi/graph.h"
 

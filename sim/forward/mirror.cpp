@@ -1,10 +1,10 @@
 #include "sim/forward/mirror.h"
 
 #include "sim/core/findings/findings.h"
-#include "sim/driver/context.h"
-#include "sim/driver/driver.h"
-#include "sim/driver/event.h"
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
+#include "sim/driver/objects/context.h"
+#include "sim/driver/objects/driver.h"
+#include "sim/driver/objects/event.h"
 #include "zesim/abi/results.h"
 
 namespace zesim::sim {

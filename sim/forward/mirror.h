@@ -2,8 +2,8 @@
 
 #include <optional>
 
-#include "sim/driver/handles.h"
-#include "sim/driver/mirroring.h"
+#include "sim/driver/calls/handles.h"
+#include "sim/driver/objects/mirroring.h"
 
 // The simulator's side of a call that goes to a real driver. It answers nothing: where it would refuse, the
 // real driver has the last word.

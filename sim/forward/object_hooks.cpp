@@ -1,8 +1,8 @@
 // Gives each object and allocation of the real driver a mirror. Of a descriptor, only what bears on order is
 // taken, since the driver may know groups, flags and structs that the simulator would refuse.
-#include "sim/driver/chain.h"
-#include "sim/driver/driver.h"
-#include "sim/driver/event.h"
+#include "sim/driver/objects/chain.h"
+#include "sim/driver/objects/driver.h"
+#include "sim/driver/objects/event.h"
 #include "sim/forward/hooks.h"
 #include "zesim/abi/npu.h"
 

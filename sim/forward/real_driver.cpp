@@ -7,7 +7,7 @@
 
 #include "sim/core/system/environment.h"
 #include "sim/core/text/text.h"
-#include "sim/driver/entry_table.h"
+#include "sim/driver/calls/entry_table.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "sim/driver/context.h"
-#include "sim/driver/mirroring.h"
+#include "sim/driver/objects/context.h"
+#include "sim/driver/objects/mirroring.h"
 
 namespace zesim::sim {
 

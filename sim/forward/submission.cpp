@@ -1,7 +1,7 @@
 // How work reaches the real driver, or is withheld from it.
 #include "sim/forward/submission.h"
 
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
 #include "sim/forward/front.h"
 #include "sim/forward/hooks.h"
 #include "sim/forward/shadow.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/driver/list.h"
+#include "sim/driver/objects/list.h"
 #include "sim/forward/mirror.h"
 
 namespace zesim::sim {

@@ -1,6 +1,6 @@
 // The real driver does the waiting. The mirror learns what the program has learnt.
-#include "sim/driver/event.h"
-#include "sim/driver/faults.h"
+#include "sim/driver/calls/faults.h"
+#include "sim/driver/objects/event.h"
 #include "sim/forward/hooks.h"
 
 namespace zesim::sim {

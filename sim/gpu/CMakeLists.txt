@@ -1,10 +1,14 @@
 # Apart, since the tests make a stand-in for a real driver of them.
 add_library(zesim_gpu_objects OBJECT
-  device_entries.cpp exports.cpp kernel.cpp kernel_entries.cpp kernel_simulator.cpp memory_entries.cpp memory_finder.cpp module.cpp
-  module_entries.cpp module_input.cpp native_binary.cpp native_probe.cpp region_copy.cpp transfer_entries.cpp
-  declared_views.cpp default_entries.cpp device_memory.cpp ipc_entries.cpp launch_entries.cpp missing_entries.cpp product.cpp queue_entries.cpp sysman_entries.cpp virtual_memory.cpp
-  virtual_memory_entries.cpp
-  forward/kernel_hooks.cpp forward/real_kernel.cpp forward/rehearsal.cpp forward/shadow.cpp forward/shadow_memory.cpp)
+  exports.cpp
+  entries/default_entries.cpp entries/device_entries.cpp entries/ipc_entries.cpp entries/kernel_entries.cpp
+  entries/launch_entries.cpp entries/memory_entries.cpp entries/missing_entries.cpp entries/module_entries.cpp
+  entries/queue_entries.cpp entries/sysman_entries.cpp entries/transfer_entries.cpp entries/virtual_memory_entries.cpp
+  forward/kernel_hooks.cpp forward/real_kernel.cpp forward/rehearsal.cpp forward/shadow.cpp forward/shadow_memory.cpp
+  kernels/kernel.cpp kernels/kernel_simulator.cpp kernels/module.cpp kernels/module_input.cpp kernels/native_binary.cpp
+  kernels/native_probe.cpp kernels/product.cpp
+  memory/declared_views.cpp memory/device_memory.cpp memory/memory_finder.cpp memory/region_copy.cpp
+  memory/virtual_memory.cpp)
 target_link_libraries(zesim_gpu_objects PUBLIC zesim_forward zesim_jit)
 
 add_library(ze_zesim_gpu SHARED)

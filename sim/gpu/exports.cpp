@@ -1,11 +1,11 @@
 #include "sim/core/settings/gpu_products.h"
-#include "sim/driver/driver.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/forward/front.h"
-#include "sim/gpu/device_memory.h"
-#include "sim/gpu/entries.h"
+#include "sim/gpu/entries/entries.h"
 #include "sim/gpu/forward/kernel_hooks.h"
 #include "sim/gpu/forward/shadow.h"
-#include "sim/gpu/kernel_simulator.h"
+#include "sim/gpu/kernels/kernel_simulator.h"
+#include "sim/gpu/memory/device_memory.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {

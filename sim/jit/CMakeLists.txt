@@ -1,4 +1,4 @@
-add_library(zesim_jit_common STATIC description.cpp host_math.cpp words.cpp)
+add_library(zesim_jit_common STATIC common/description.cpp common/host_math.cpp common/words.cpp)
 target_include_directories(zesim_jit_common SYSTEM PUBLIC ${SPIRV_INCLUDE_DIR})
 target_link_libraries(zesim_jit_common PUBLIC zesim_core PRIVATE nlohmann_json::nlohmann_json)
 
@@ -15,13 +15,16 @@ option(ZESIM_JOIN_LLVM_SOURCES "Compile each target that uses LLVM as one file" 
 set_target_properties(zesim_spirv_reader PROPERTIES UNITY_BUILD ${ZESIM_JOIN_LLVM_SOURCES})
 
 add_executable(kernel_compiler
-  compiler/block_functions.cpp compiler/built_in.cpp compiler/checks.cpp compiler/conversions.cpp compiler/defuse.cpp
-  compiler/entry.cpp compiler/float_functions.cpp compiler/group_functions.cpp compiler/integer_functions.cpp
-  compiler/item_function.cpp compiler/kernel_step.cpp compiler/latitude.cpp compiler/lock_step.cpp compiler/loops.cpp
-  compiler/main.cpp compiler/matrix_functions.cpp compiler/memory_functions.cpp compiler/module_step.cpp
-  compiler/origins.cpp compiler/outline.cpp compiler/processor.cpp compiler/reads_ahead.cpp
-  compiler/suspension.cpp compiler/touches.cpp compiler/unwritten_values.cpp compiler/unwritten_variables.cpp
-  compiler/variables.cpp compiler/watches.cpp compiler/work_item.cpp)
+  compiler/kernel_step.cpp compiler/main.cpp compiler/module_step.cpp compiler/outline.cpp compiler/processor.cpp
+  compiler/built_ins/block_functions.cpp compiler/built_ins/built_in.cpp compiler/built_ins/conversions.cpp
+  compiler/built_ins/float_functions.cpp compiler/built_ins/group_functions.cpp
+  compiler/built_ins/integer_functions.cpp compiler/built_ins/matrix_functions.cpp
+  compiler/built_ins/memory_functions.cpp
+  compiler/checks/checks.cpp compiler/checks/origins.cpp compiler/checks/reads_ahead.cpp compiler/checks/touches.cpp
+  compiler/checks/unwritten_values.cpp compiler/checks/unwritten_variables.cpp compiler/checks/watches.cpp
+  compiler/item/defuse.cpp compiler/item/entry.cpp compiler/item/item_function.cpp compiler/item/latitude.cpp
+  compiler/item/lock_step.cpp compiler/item/loops.cpp compiler/item/suspension.cpp compiler/item/variables.cpp
+  compiler/item/work_item.cpp)
 target_link_libraries(kernel_compiler PRIVATE zesim_spirv_reader)
 # LLVM's own code does the work, and its headers are slow to optimise.
 target_compile_options(kernel_compiler PRIVATE -O0)
@@ -29,8 +32,10 @@ set_target_properties(kernel_compiler PROPERTIES OUTPUT_NAME kernel-compiler UNI
                       RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/zesim)
 
 add_library(zesim_jit STATIC
-  block_rules.cpp build.cpp collectives.cpp footprint.cpp group.cpp judge.cpp launch.cpp loaded_image.cpp printing.cpp
-  program.cpp progress.cpp spirv.cpp violations.cpp
-  watch/handovers.cpp watch/item_order.cpp watch/races.cpp watch/seen_access.cpp watch/unwritten_memory.cpp watch/watcher.cpp)
+  load/build.cpp load/loaded_image.cpp load/spirv.cpp
+  run/block_rules.cpp run/collectives.cpp run/footprint.cpp run/group.cpp run/judge.cpp run/launch.cpp run/printing.cpp
+  run/program.cpp run/progress.cpp run/violations.cpp
+  run/watch/handovers.cpp run/watch/item_order.cpp run/watch/races.cpp run/watch/seen_access.cpp
+  run/watch/unwritten_memory.cpp run/watch/watcher.cpp)
 target_link_libraries(zesim_jit PUBLIC zesim_jit_common PRIVATE ${CMAKE_DL_LIBS})
 add_dependencies(zesim_jit kernel_compiler)

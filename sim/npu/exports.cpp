@@ -1,11 +1,11 @@
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
 #include "sim/forward/front.h"
-#include "sim/npu/entries.h"
-#include "sim/npu/extensions.h"
+#include "sim/npu/entries/entries.h"
+#include "sim/npu/entries/extensions.h"
 #include "sim/npu/forward/graph_hooks.h"
 #include "sim/npu/forward/shadow.h"
-#include "sim/npu/graph_simulator.h"
-#include "sim/npu/own_compiler.h"
+#include "sim/npu/graphs/graph_simulator.h"
+#include "sim/npu/own_compiler/own_compiler.h"
 #include "zesim/abi/zesim.h"
 
 namespace zesim::sim {

@@ -4,12 +4,12 @@
 #include <cstring>
 
 #include "sim/core/system/files.h"
-#include "sim/driver/faults.h"
+#include "sim/driver/calls/faults.h"
 #include "sim/graph/exec/program.h"
 #include "sim/graph/ir/xml_reader.h"
 #include "sim/graph/judge/rules/apply.h"
 #include "sim/graph/plan/planner.h"
-#include "sim/npu/native_binary.h"
+#include "sim/npu/graphs/native_binary.h"
 #include "tools/scenario/scenario.h"
 #include "tools/scenario/sweep.h"
 

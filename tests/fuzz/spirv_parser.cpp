@@ -1,5 +1,5 @@
 #include "sim/core/text/error.h"
-#include "sim/jit/compiler/llvm_version.h"
+#include "sim/jit/compiler/item/llvm_version.h"
 #include "sim/jit/reader/reader.h"
 #include "tests/fuzz/parsers.h"
 

@@ -39,8 +39,8 @@ TEST(Layers, ChecksKnowNoBackEndAndNoEntryPoint) {
 
 TEST(Layers, BackEndsKnowNoCheck) {
   std::vector<std::filesystem::path> files = filesUnder({"sim/graph", "sim/jit", "sim/schedule"});
-  files.insert(files.end(),
-               {"sim/driver/simulator.cpp", "sim/npu/graph_simulator.cpp", "sim/gpu/kernel_simulator.cpp"});
+  files.insert(files.end(), {"sim/driver/objects/simulator.cpp", "sim/npu/graphs/graph_simulator.cpp",
+                             "sim/gpu/kernels/kernel_simulator.cpp"});
   for (const auto& file : files) {
     EXPECT_THAT(textOf(file), ::testing::Not(::testing::HasSubstr("sim/checks/"))) << file;
     EXPECT_TRUE(std::filesystem::exists(kRoot / file)) << file;

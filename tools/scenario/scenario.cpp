@@ -1,6 +1,6 @@
 #include "tools/scenario/scenario.h"
 
-#include "sim/driver/faults.h"
+#include "sim/driver/calls/faults.h"
 
 namespace zesim::scenario {
 namespace {

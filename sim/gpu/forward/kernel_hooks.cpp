@@ -1,6 +1,6 @@
 #include "sim/gpu/forward/kernel_hooks.h"
 
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
 #include "sim/forward/hooks.h"
 #include "sim/gpu/forward/real_kernel.h"
 #include "zesim/abi/zesim.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/driver/entry_table.h"
+#include "sim/driver/calls/entry_table.h"
 
 namespace zesim::sim {
 

@@ -4,12 +4,12 @@
 
 #include "sim/core/findings/findings.h"
 #include "sim/core/text/kernel_names.h"
-#include "sim/driver/role.h"
-#include "sim/driver/transfers.h"
+#include "sim/driver/calls/role.h"
+#include "sim/driver/objects/transfers.h"
 #include "sim/forward/hooks.h"
 #include "sim/forward/shadow.h"
-#include "sim/gpu/kernel_simulator.h"
-#include "sim/gpu/module_input.h"
+#include "sim/gpu/kernels/kernel_simulator.h"
+#include "sim/gpu/kernels/module_input.h"
 
 namespace zesim::sim {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/gpu/kernel.h"
-#include "sim/gpu/module.h"
+#include "sim/gpu/kernels/kernel.h"
+#include "sim/gpu/kernels/module.h"
 
 // The mirrors of a real driver's modules and kernels.
 namespace zesim::sim {

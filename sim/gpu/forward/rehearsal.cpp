@@ -1,10 +1,10 @@
 #include "sim/gpu/forward/rehearsal.h"
 
-#include "sim/driver/driver.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/forward/hooks.h"
 #include "sim/forward/shadow.h"
-#include "sim/gpu/kernel_simulator.h"
-#include "sim/gpu/memory_finder.h"
+#include "sim/gpu/kernels/kernel_simulator.h"
+#include "sim/gpu/memory/memory_finder.h"
 
 namespace zesim::sim {
 namespace {

@@ -2,7 +2,7 @@
 
 #include "sim/checks/comparison.h"
 #include "sim/gpu/forward/shadow_memory.h"
-#include "sim/jit/violations.h"
+#include "sim/jit/run/violations.h"
 
 namespace zesim::sim {
 

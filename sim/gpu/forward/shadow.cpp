@@ -2,7 +2,7 @@
 
 #include "sim/checks/comparison.h"
 #include "sim/core/findings/findings.h"
-#include "sim/driver/driver.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/gpu/forward/rehearsal.h"
 
 namespace zesim::sim {

@@ -3,8 +3,8 @@
 #include <map>
 
 #include "sim/core/system/pages.h"
-#include "sim/driver/context.h"
-#include "sim/jit/launch.h"
+#include "sim/driver/objects/context.h"
+#include "sim/jit/run/launch.h"
 
 namespace zesim::sim {
 

@@ -3,9 +3,9 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/Passes/PassBuilder.h>
 
-#include "sim/jit/compiler/llvm_version.h"
+#include "sim/jit/compiler/item/llvm_version.h"
+#include "sim/jit/compiler/item/passes.h"
 #include "sim/jit/compiler/outline.h"
-#include "sim/jit/compiler/passes.h"
 #include "sim/jit/compiler/processor.h"
 #include "sim/jit/compiler/steps.h"
 

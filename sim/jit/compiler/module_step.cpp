@@ -2,9 +2,9 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 
-#include "sim/jit/compiler/llvm_version.h"
+#include "sim/jit/compiler/item/llvm_version.h"
+#include "sim/jit/compiler/item/passes.h"
 #include "sim/jit/compiler/outline.h"
-#include "sim/jit/compiler/passes.h"
 #include "sim/jit/compiler/processor.h"
 #include "sim/jit/compiler/steps.h"
 

@@ -3,8 +3,8 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/InstIterator.h>
 
-#include "sim/jit/compiler/built_in.h"
-#include "sim/jit/compiler/passes.h"
+#include "sim/jit/compiler/built_ins/built_in.h"
+#include "sim/jit/compiler/item/passes.h"
 
 namespace zesim::sim::jit {
 namespace {

@@ -3,7 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/Module.h>
 
-#include "sim/jit/description.h"
+#include "sim/jit/common/description.h"
 
 namespace zesim::sim::jit {
 

@@ -8,8 +8,8 @@
 #include <optional>
 
 #include "sim/core/system/pages.h"
-#include "sim/jit/compiler/llvm_version.h"
-#include "sim/jit/compiler/work_item.h"
+#include "sim/jit/compiler/item/llvm_version.h"
+#include "sim/jit/compiler/item/work_item.h"
 
 namespace zesim::sim::jit {
 namespace {

@@ -1,7 +1,7 @@
 // The compiler's two jobs. Both throw Problem::BadModel or Problem::NotSimulated.
 #pragma once
 
-#include "sim/jit/description.h"
+#include "sim/jit/common/description.h"
 
 namespace zesim::sim::jit {
 

@@ -7,9 +7,9 @@
 #include <unordered_map>
 
 #include "sim/core/text/error.h"
+#include "sim/jit/common/words.h"
 #include "sim/jit/reader/opcodes.h"
 #include "sim/jit/reader/reader.h"
-#include "sim/jit/words.h"
 
 namespace zesim::sim::jit {
 

@@ -8,8 +8,8 @@
 #include "sim/core/tensor/npy.h"
 #include "sim/core/text/hash.h"
 #include "sim/graph/compute/copy.h"
-#include "sim/npu/dump.h"
 #include "sim/npu/forward/real_graph.h"
+#include "sim/npu/graphs/dump.h"
 
 namespace zesim::sim {
 namespace {

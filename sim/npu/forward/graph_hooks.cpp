@@ -2,13 +2,13 @@
 
 #include "sim/core/findings/findings.h"
 #include "sim/core/system/pages.h"
-#include "sim/driver/driver.h"
-#include "sim/driver/faults.h"
+#include "sim/driver/calls/faults.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/forward/hooks.h"
-#include "sim/npu/argument_properties.h"
-#include "sim/npu/entries.h"
+#include "sim/npu/entries/argument_properties.h"
+#include "sim/npu/entries/entries.h"
 #include "sim/npu/forward/real_graph.h"
-#include "sim/npu/graph_command.h"
+#include "sim/npu/graphs/graph_command.h"
 
 namespace zesim::sim {
 namespace {

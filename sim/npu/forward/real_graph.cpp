@@ -1,10 +1,10 @@
 #include "sim/npu/forward/real_graph.h"
 
-#include "sim/driver/driver.h"
-#include "sim/driver/role.h"
+#include "sim/driver/calls/role.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/forward/hooks.h"
-#include "sim/npu/argument_properties.h"
-#include "sim/npu/dump.h"
+#include "sim/npu/entries/argument_properties.h"
+#include "sim/npu/graphs/dump.h"
 #include "zesim/abi/results.h"
 
 namespace zesim::sim {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "sim/npu/graph.h"
-#include "sim/npu/graph_simulator.h"
+#include "sim/npu/graphs/graph.h"
+#include "sim/npu/graphs/graph_simulator.h"
 
 namespace zesim::sim {
 

@@ -8,7 +8,7 @@
 #include "sim/core/findings/findings.h"
 #include "sim/core/system/pages.h"
 #include "sim/core/tensor/overlap.h"
-#include "sim/driver/driver.h"
+#include "sim/driver/objects/driver.h"
 #include "sim/forward/device_memory.h"
 #include "sim/graph/compute/copy.h"
 #include "sim/npu/forward/difference.h"

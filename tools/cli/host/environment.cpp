@@ -9,7 +9,7 @@
 #include "sim/core/system/places.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
-#include "sim/driver/faults.h"
+#include "sim/driver/calls/faults.h"
 #include "sim/graph/judge/intel/ask.h"
 #include "tools/cli/host/installation.h"
 #include "tools/scenario/scenario.h"
