@@ -51,21 +51,10 @@ runs:
         PACKAGE: ${{ inputs.package }}
         COMPILER: ${{ inputs.compiler }}
       run: |
-        wanted=() missing=() as_root=()
+        wanted=()
         [[ -n $PACKAGE ]] || read -ra wanted < <(grep -v '^#' "$GITHUB_ACTION_PATH/cmake/packages.txt" | xargs)
         [[ -z $COMPILER || -n ${ZESIM_WINE-} ]] || wanted+=(wine64)
-        if ! command -v apt-get >/dev/null; then
-          echo "This system has no apt. Going on as if it had the equivalents of: ${wanted[*]}"
-          exit
-        fi
-        for package in "${wanted[@]}"; do
-          [[ $(dpkg-query -W -f "\${db:Status-Status}" "$package" 2>/dev/null) == installed ]] || missing+=("$package")
-        done
-        ((${#missing[@]})) || exit 0
-        ((EUID == 0)) || as_root=(sudo)
-        "${as_root[@]}" apt-get update
-        "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-          apt-get install -y --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
+        "$GITHUB_ACTION_PATH/cmake/system-packages" install "${wanted[@]}"
 
     - name: Restore the wheel
       id: wheel

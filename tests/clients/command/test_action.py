@@ -19,6 +19,7 @@ EXPRESSION = re.compile(r"\$\{\{ (.*?) \}\}")
 NOTE = 'echo "${0##*/}" "$@" >>"$HOME/calls"'
 PROGRAMS = {
     "apt-get": NOTE,
+    "apt-cache": 'grep -x "$2" "$HOME/offered"',
     "dpkg-query": '[ "$4" != cmake ] || printf installed',
     "sudo": 'exec "$@"',
     "python3": NOTE + '\n[ "$3" != wheel ] || { mkdir -p "$6"; touch "$6/zesim-1.whl"; }',
@@ -39,7 +40,8 @@ class Runner:
             (folder / "bin" / name).write_text(f"#!/bin/sh\n{text}\n")
             (folder / "bin" / name).chmod(0o755)
         (self.source / "cmake").mkdir(parents=True)
-        shutil.copy(ROOT / "cmake/packages.txt", self.source / "cmake")
+        for name in "packages.txt", "system-packages":
+            shutil.copy(ROOT / "cmake" / name, self.source / "cmake")
 
     def run(self, matrix="null", **inputs):
         """Returns the programs that were called."""
@@ -132,6 +134,13 @@ def test_a_given_package_is_installed_and_nothing_is_built(runner, package, inst
     (runner.home / "my wheels/zesim-2.whl").touch()
     calls = runner.run(package=package)
     assert (f"-- {installed}\n" in calls, "pip wheel" in calls, "apt-get" in calls) == (True, False, False)
+
+
+@pytest.mark.parametrize(("offered", "taken"), [((15, 19), 15), ((17, 19), 19)])
+def test_llvm_comes_from_a_release_that_the_system_has(runner, offered, taken):
+    (runner.home / "offered").write_text("".join(f"llvm-spirv-{release}\n" for release in offered))
+    packages = re.search("apt-get install .*", runner.run())[0]
+    assert packages.endswith(f"clang-{taken} lld-{taken} llvm-{taken}-dev llvm-spirv-{taken} spirv-headers")
 
 
 def test_each_compiler_is_installed_with_wine_and_cached(runner):
