@@ -29,8 +29,7 @@ void reportOtherThreadsArgument(std::string_view call, const GraphSignature::Arg
 void reportFenceNotReset(std::string_view call) {
   report(Rule::FenceNotReset,
          "{} got a fence that was not reset after its last use. Once signalled, it ends every wait at once. "
-         "Call "
-         "zeFenceReset first.",
+         "Call zeFenceReset first.",
          call);
 }
 
@@ -46,8 +45,7 @@ void checkUnfollowedChain(std::string_view call, const void* chain, std::string_
 void reportCounterBasedPoolIgnored(std::string_view call) {
   report(Rule::IgnoredByDriver,
          "{} was asked for counter-based events, which the NPU's driver lacks. These are ordinary ones, and "
-         "stay "
-         "signalled until they are reset.",
+         "stay signalled until they are reset.",
          call);
 }
 

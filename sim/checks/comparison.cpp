@@ -138,8 +138,7 @@ bool compareKernelOutput(const Command& kernel, const KernelOutput& output, std:
   const char* unit = type == output.type ? "element" : "byte";
   report(Rule::HardwareDiffers,
          "The {} of {} differs in {} of the {} that it wrote. The worst is {} {}: the device gave {:.{}g}, "
-         "and the "
-         "simulator {:.{}g}.",
+         "and the simulator {:.{}g}.",
          output.role, *kernel.title, grouped(differing), counted(std::ssize(ours), unit), unit,
          offsetOfByte(output, worst * sizeOf(type)) / sizeOf(type), theirs[worst], isFloat(type) ? 6 : 19,
          ours[worst], isFloat(type) ? 6 : 19);
@@ -151,8 +150,7 @@ void compareAroundKernels(std::span<const std::byte> device, std::span<const std
   if (theirs == device.end()) return;
   report(Rule::HardwareDiffersInGap,
          "While kernels ran, a byte beside their results changed from {:#04x} to {:#04x}, though on the "
-         "simulator "
-         "none wrote it. Unless the host or another queue did, the device did.",
+         "simulator none wrote it. Unless the host or another queue did, the device did.",
          std::to_integer<int>(*ours), std::to_integer<int>(*theirs));
 }
 

@@ -30,8 +30,7 @@ void reportChange(const Command& command, size_t index, uintptr_t address) {
   const auto* argument = graph == nullptr ? nullptr : &graph->signature->arguments[index];
   report(Rule::InputChangedInFlight,
          "{} of {} changed while the job was in flight, first at {}. Wait for the job before writing to it, "
-         "or give "
-         "each job a buffer of its own.",
+         "or give each job a buffer of its own.",
          argument != nullptr ? argument->description : fmt::format("The {}", access.role), *command.title,
          argument != nullptr && !isPacked(argument->element)
              ? fmt::format("element {}", indexOf(access.view, address))

@@ -46,8 +46,7 @@ class LifetimeCheck final : public Check {
     }
     report(Rule::FreedInFlight,
            "{} freed {} while {}, which uses it, was in flight. Wait for the job first, or call zeMemFreeExt "
-           "with "
-           "the blocking or the deferred policy.{}",
+           "with the blocking or the deferred policy.{}",
            call, toString(allocation), *user.title, describe(allocation.history.get()));
   }
 

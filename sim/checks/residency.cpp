@@ -53,13 +53,12 @@ class ResidencyCheck final : public Check {
       const bool isResident =
           step.placement >= allocation->residentFrom && step.placement < allocation->residentUntil;
       if (isResident || (step.command->as<LaunchKernel>()->indirectAccess & flag) != 0) continue;
-      report(Rule::UndeclaredIndirectAccess,
-             "The {} reached {} that is none of its arguments, through a pointer in other memory. A device "
-             "need not "
-             "have that memory. Call zeKernelSetIndirectAccess with ZE_KERNEL_INDIRECT_ACCESS_FLAG_{} before "
-             "the "
-             "launch is appended, or zeContextMakeMemoryResident before it is submitted.",
-             *step.title, toString(*allocation), name);
+      report(
+          Rule::UndeclaredIndirectAccess,
+          "The {} reached {} that is none of its arguments, through a pointer in other memory. A device need "
+          "not have that memory. Call zeKernelSetIndirectAccess with ZE_KERNEL_INDIRECT_ACCESS_FLAG_{} "
+          "before the launch is appended, or zeContextMakeMemoryResident before it is submitted.",
+          *step.title, toString(*allocation), name);
     }
   }
 };

@@ -48,13 +48,11 @@ std::string_view remedyFor(const Place& earlier, const Place& later) {
            "second.";
   if (earlier.queue != later.queue) {
     return "They are on different queues or immediate lists: let the first signal an event that the second "
-           "waits "
-           "for, and reset that event between its uses.";
+           "waits for, and reset that event between its uses.";
   }
   if (earlier.job == later.job || later.position == 0) {
     return "Append a barrier between them (zeCommandListAppendBarrier, with no wait list), let the second "
-           "wait for "
-           "an event that the first signals, or make the list in-order.";
+           "wait for an event that the first signals, or make the list in-order.";
   }
   return "They are in different lists of one queue: start the second list with a barrier "
          "(zeCommandListAppendBarrier), or let it wait for an event that the first signals.";

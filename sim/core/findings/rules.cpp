@@ -21,9 +21,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "steps by a different amount."},
     {Rule::StridesIgnored, "strides-ignored", Severity::Error, Cause::Misuse,
      "A list mutation, or on driver 1.30.0 a set call, gave non-dense strides to an argument that was not "
-     "named in NPU_ENABLE_STRIDES_FOR. "
-     "The "
-     "call succeeds, but the argument is accessed as if it were dense."},
+     "named in NPU_ENABLE_STRIDES_FOR. The call succeeds, but the argument is accessed as if it were dense."},
     {Rule::OutputOverlapsItself, "output-overlaps-itself", Severity::Error, Cause::Misuse,
      "An output's strides give two of its elements the same address, as a stride of 0 does. Which value "
      "stays there is not defined."},
@@ -107,32 +105,28 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "allows. Either may be the one that is wrong."},
     {Rule::CompilerCrashed, "compiler-crashed", Severity::Error, Cause::Device,
      "Under `--compiler intel`, Intel's compiler crashed on a graph in each of three tries, or hung. On a "
-     "device it "
-     "runs inside the application, and takes it down. zesim refuses the graph."},
+     "device it runs inside the application, and takes it down. zesim refuses the graph."},
     {Rule::NotSimulated, "not-simulated", Severity::Error, Cause::NotSimulated,
      "The program asked for something that zesim cannot do. This says nothing against the program, and a "
-     "real "
-     "NPU may well accept it."},
+     "real NPU may well accept it."},
     {Rule::SimulatorBug, "simulator-bug", Severity::Error, Cause::SimulatorBug,
      "zesim itself failed. Please report it, with the message."},
     {Rule::BadSetting, "bad-setting", Severity::Error, Cause::Misuse,
      "A ZESIM_ variable has a value that zesim does not know, so the driver offers no device; a --view names "
-     "no pointer; or a file for "
-     "--dump or --trace could not be written."},
+     "no pointer; or a file for --dump or --trace could not be written."},
     {Rule::RequirementUnmet, "requirement-unmet", Severity::Error, Cause::Misuse,
      "Something named with --require never happened, or under `no-fallback` a program went on without a "
      "graph or a layer that the NPU refused."},
     {Rule::HardwareDiffersInGap, "hardware-differs-in-gap", Severity::Warning, Cause::Device,
      "While a job ran on the device, a byte changed between the elements of a graph's output, or beside a "
-     "kernel's "
-     "results. The host or another queue may rightly have written it."},
+     "kernel's results. The host or another queue may rightly have written it."},
     {Rule::CompilerWouldCrash, "compiler-would-crash", Severity::Warning, Cause::Device,
      "By the built-in rules, Intel's compiler would crash on a graph, and take the application down. zesim "
      "refuses the graph."},
     {Rule::OwnCompilerHidden, "own-compiler-hidden", Severity::Warning, Cause::NotSimulated,
      "OpenVINO asked for the NPU compiler that lies beside it, which zesim hides, and then sent the driver "
-     "no "
-     "graph. A program that sets NPU_COMPILER_TYPE to PLUGIN fails so. Leave it unset, or set it to DRIVER."},
+     "no graph. A program that sets NPU_COMPILER_TYPE to PLUGIN fails so. Leave it unset, or set it to "
+     "DRIVER."},
     {Rule::HalfRange, "fp16-range", Severity::Warning, Cause::Device,
      "A value left the range of fp16, in which the NPU computes, and became 65504 or -65504. The message "
      "names the first layer of the run where that can change a result."},
@@ -166,14 +160,12 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "promises neither."},
     {Rule::RunOnFreedMemory, "run-on-freed-memory", Severity::Warning, Cause::Misuse,
      "A list was submitted after NPU memory that it uses had been freed. The list keeps that memory alive, "
-     "so "
-     "the job runs."},
+     "so the job runs."},
     {Rule::FreedBeforeWait, "freed-before-wait", Severity::Warning, Cause::Misuse,
      "NPU memory was freed before the program had waited for a job that uses it. The job keeps it alive."},
     {Rule::FenceNotReset, "fence-not-reset", Severity::Warning, Cause::Misuse,
      "A fence was submitted again without a reset. Once it is signalled, a wait for it returns at once, "
-     "before the job has "
-     "run, and hides any failure."},
+     "before the job has run, and hides any failure."},
     {Rule::StridesDropped, "strides-dropped", Severity::Warning, Cause::Misuse,
      "A set call dropped strides that no append had used. Every set call does that, so pass the address and "
      "the strides in one chain."},
@@ -224,7 +216,6 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "device."},
     {Rule::FaultInjected, "fault-injected", Severity::Note, Cause::Injected,
      "A call failed because --fault or --memory said so."},
-
 });
 
 static_assert([] {
