@@ -105,5 +105,12 @@ TEST_F(DiskCacheTest, WritersAtTheSameTimeKeepTheLimit) {
   EXPECT_LE(cache.usedBytes(), cache.limit());
 }
 
+TEST(ReplaceFile, LeavesNothingBehindIfItFails) {
+  const TemporaryFolder folder;
+  create_directory(folder.path() / "taken");
+  EXPECT_THROW(replaceFile(folder.path() / "taken", {}), std::system_error);
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder.path()), {}), 1);
+}
+
 }  // namespace
 }  // namespace zesim::sim

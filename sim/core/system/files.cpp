@@ -58,8 +58,14 @@ void writeFile(const std::filesystem::path& path, std::string_view bytes) {
 
 void replaceFile(const std::filesystem::path& path, std::span<const std::byte> bytes) {
   const std::string partial = path.string() + '.' + std::to_string(threadNumber()) + ".partial";
-  writeFile(partial, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-  std::filesystem::rename(partial, path);
+  try {
+    writeFile(partial, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    std::filesystem::rename(partial, path);
+  } catch (const std::system_error&) {
+    // Nothing else would ever remove it, and the disk may be full already.
+    unlink(partial.c_str());
+    throw;
+  }
 }
 
 MappedFile::MappedFile(const std::filesystem::path& path) {
