@@ -9,7 +9,6 @@
 #include "sim/core/findings/findings.h"
 #include "sim/core/findings/recorder.h"
 #include "sim/core/system/files.h"
-
 #include "sim/core/system/thread_number.h"
 
 namespace zesim::sim {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "sim/core/text/count.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
 
@@ -67,9 +68,7 @@ const IntelCompiler& parseIntelCompiler(std::string_view name) {
 }
 
 Judge Judge::parse(std::string_view choice, std::string_view limit, const Profile& profile) {
-  const int seconds = parseNumber<int>(limit).value_or(0);
-  require(limit.empty() || seconds > 0, Problem::BadSetting,
-          "--compiler-timeout cannot be '{}'. Give a whole number of seconds above 0.", limit);
+  const int seconds = limit.empty() ? 0 : parseCount<int>("--compiler-timeout", limit, "seconds");
   const std::string word = lowerCase(trim(choice));
   if (word.empty() || word == "builtin") return {Kind::Builtin};
   if (word == "none") return {Kind::None};

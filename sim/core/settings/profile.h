@@ -102,8 +102,8 @@ enum class Feature {
   Firmware1115,
   Residency,
   CompilerInfo,
-  FirstStrides,  // the first release with strides keeps them, and takes them for any argument (rules R3 and
-                 // R4)
+  // The first release with strides keeps them, and takes them for any argument (rules R3 and R4).
+  FirstStrides,
 };
 
 // The simulated machine.

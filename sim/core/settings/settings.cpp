@@ -9,6 +9,7 @@
 #include "sim/core/settings/gpu_products.h"
 #include "sim/core/system/environment.h"
 #include "sim/core/system/parallel.h"
+#include "sim/core/text/count.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/kernel_names.h"
 #include "sim/core/text/text.h"
@@ -87,18 +88,13 @@ double parseTolerance(std::string_view text, double usual) {
 
 std::chrono::seconds parseDelegateTimeout(std::string_view text) {
   constexpr int kDefault = 20;
-  const int seconds = trim(text).empty() ? kDefault : parseNumber<int>(text).value_or(0);
-  require(seconds > 0, Problem::BadSetting,
-          "--delegate-timeout cannot be '{}'. Give a whole number of seconds above 0.", text);
-  return std::chrono::seconds(seconds);
+  return std::chrono::seconds(trim(text).empty() ? kDefault
+                                                 : parseCount<int>("--delegate-timeout", text, "seconds"));
 }
 
 uint64_t parseRounds(std::string_view text) {
   constexpr int64_t kDefault = 1'000'000'000;
-  const int64_t rounds = text.empty() ? kDefault : parseNumber<int64_t>(text).value_or(0);
-  require(rounds > 0, Problem::BadSetting, "--kernel-rounds cannot be '{}'. Give a whole number above 0.",
-          text);
-  return rounds;
+  return text.empty() ? kDefault : parseCount<int64_t>("--kernel-rounds", text);
 }
 
 std::vector<std::string> parseAllowances(std::string_view text) {
@@ -182,6 +178,7 @@ Settings Settings::parse(const SettingTexts& texts) {
               (isNone || std::ranges::count(npus, "none") == 0),
           Problem::BadSetting, "--device cannot be '{}'. A comma joins one NPU and one GPU.", texts.device);
   if (isNone) npus.clear();
+  // These two are only checked here. Their users read the variables themselves.
   parseThreads(texts.threads);
   parseDelegateTimeout(texts.delegateTimeout);
   const Profile profile =

@@ -5,16 +5,16 @@
 
 #include <algorithm>
 #include <climits>
+#include <memory>
+#include <mutex>
+#include <utility>
 
 #include "sim/core/system/environment.h"
-#include "sim/core/text/error.h"
+#include "sim/core/text/count.h"
 #include "sim/core/text/text.h"
 
 #ifdef ZESIM_PLAIN_THREADS
 #include <future>
-#include <memory>
-#include <mutex>
-#include <utility>
 #include <vector>
 #else
 #include <oneapi/tbb/parallel_for.h>
@@ -71,9 +71,7 @@ bool ownsThePool() {
 }  // namespace
 
 int parseThreads(std::string_view text) {
-  const int threads = trim(text).empty() ? INT_MAX : parseNumber<int>(text).value_or(0);
-  require(threads > 0, Problem::BadSetting, "--threads cannot be '{}'. Give a whole number above 0.", text);
-  return threads;
+  return trim(text).empty() ? INT_MAX : parseCount<int>("--threads", text);
 }
 
 size_t threadCount() {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <initializer_list>
+#include <iterator>
 #include <numeric>
 #include <string>
 
@@ -54,6 +55,9 @@ class Dims {
   // Entry i of the result is entry order[i] of this.
   [[nodiscard]] Dims pick(const Dims& order) const;
   [[nodiscard]] Dims with(size_t axis, int64_t value) const;
+  [[nodiscard]] Dims reversed() const {
+    return {std::reverse_iterator(end()), std::reverse_iterator(begin())};
+  }
   // With `value` in front until there are `count`.
   [[nodiscard]] Dims paddedTo(size_t count, int64_t value) const;
 

@@ -31,9 +31,7 @@ bool spansMeet(const View& first, const View& second) {
 }
 
 bool shareBytes(const View& first, const View& second) {
-  if (!spansMeet(first, second)) return false;
-  const ByteSet bytes(first);
-  return bytes.without(ByteSet(second)).bytes() < bytes.bytes();
+  return spansMeet(first, second) && ByteSet(first).meets(ByteSet(second));
 }
 
 bool coincide(const View& first, const View& second) {
