@@ -6,15 +6,12 @@
 namespace zesim::sim {
 namespace {
 
-Dims innermostFirst(Dims dims) {
-  std::ranges::reverse(dims);
-  return dims;
-}
+Dims innermostFirst(const Dims& dims) { return dims.reversed(); }
 
 class BoundArgument {
  public:
   BoundArgument(const Command& command, size_t index, std::string_view call)
-      : argument_(command.as<RunGraph>()->signature->arguments[index]),
+      : argument_(argumentOf(command, index)),
         given_(command.as<RunGraph>()->given[index]),
         access_(command.accesses[index]),
         view_(access_.view),

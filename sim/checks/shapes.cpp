@@ -1,11 +1,7 @@
 // The shapes that a graph's bounded inputs are given. They are read when the job runs, as a device does.
-#include <mutex>
-#include <unordered_set>
-
 #include "sim/checks/checks.h"
 #include "sim/commands/bounded_arguments.h"
 #include "sim/core/findings/findings.h"
-#include "sim/core/system/fork_safe_mutex.h"
 
 namespace zesim::sim {
 namespace {
@@ -13,10 +9,7 @@ namespace {
 class ShapeOfInput {
  public:
   ShapeOfInput(const Command& graph, size_t index)
-      : graph_(graph),
-        index_(index),
-        argument_(graph.as<RunGraph>()->signature->arguments[index]),
-        shape_(readShape(graph, index)) {}
+      : graph_(graph), index_(index), argument_(argumentOf(graph, index)), shape_(readShape(graph, index)) {}
 
   // Returns false if the job cannot run.
   [[nodiscard]] bool check(std::string_view outcome) const {
@@ -46,8 +39,7 @@ class ShapeOfInput {
   [[nodiscard]] std::string_view guessMistake() const {
     if (shape_ == Dims::filled(shape_.size(), 0))
       return " Its shape argument has to be written before each run.";
-    Dims reversed = shape_;
-    std::ranges::reverse(reversed);
+    const Dims reversed = shape_.reversed();
     return !firstAboveBound(argument_, reversed) && findMisfit(graph_, index_, reversed).empty()
                ? " A shape argument holds the innermost length first."
                : "";
@@ -63,9 +55,7 @@ class ShapeCheck final : public Check {
  public:
   bool admit(const Command& command, std::string_view /*call*/) override {
     for (const Access& access : command.accesses) {
-      if (!access.allocation || !access.allocation->isReal || access.mode == Mode::Read) continue;
-      const std::scoped_lock lock(mutex_);
-      writtenByDevice_.insert(access.allocation.get());
+      if (access.allocation->isReal && access.mode != Mode::Read) access.allocation->isWrittenByDevice = true;
     }
     return true;
   }
@@ -80,12 +70,11 @@ class ShapeCheck final : public Check {
 
  private:
   // A real device keeps its own time, so only what the host has written there can be judged.
-  bool canRead(const Allocation& memory) {
-    const std::scoped_lock lock(mutex_);
-    return !memory.isReal || (!memory.isFreed && !writtenByDevice_.contains(&memory));
+  static bool canRead(const Allocation& memory) {
+    return !memory.isReal || (!memory.isFreed && !memory.isWrittenByDevice);
   }
 
-  bool checkInputs(const Command& command, bool warns) {
+  static bool checkInputs(const Command& command, bool warns) {
     const auto* graph = command.as<RunGraph>();
     if (graph == nullptr || !graph->signature->hasBounds) return true;
     bool mayRun = true;
@@ -101,9 +90,6 @@ class ShapeCheck final : public Check {
     }
     return mayRun;
   }
-
-  ForkSafeMutex mutex_;
-  std::unordered_set<const Allocation*> writtenByDevice_;
 };
 
 }  // namespace

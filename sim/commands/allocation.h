@@ -41,6 +41,8 @@ struct Allocation {
   std::atomic<uint64_t> residentFrom = 0;
   std::atomic<uint64_t> residentUntil = 0;
   std::atomic<bool> isFreed = false;
+  // Of a real driver's: a command that may write it has been submitted.
+  std::atomic<bool> isWrittenByDevice = false;
   // After a blocking or deferred free, the last job that may still use it.
   std::atomic<uint64_t> lastJobAllowed = 0;
   // Submitted commands that name it, and may be in flight. They belong to the scheduler, and to its lock.

@@ -7,10 +7,6 @@
 namespace zesim::sim {
 namespace {
 
-const GraphSignature::Argument& argumentOf(const Command& graph, size_t argument) {
-  return graph.as<RunGraph>()->signature->arguments[argument];
-}
-
 std::byte* lengthAt(const Command& graph, size_t argument, size_t axis) {
   const GraphSignature::Argument& bounded = argumentOf(graph, argument);
   return graph.accesses[bounded.bounds.value().shapeArgument].view.data +
@@ -71,8 +67,7 @@ std::string findMisfit(const Command& graph, size_t argument, const Dims& shape)
   }
   const Access access{graph.accesses[argument].allocation, viewAt(graph, argument, shape)};
   if (access.view.elements() == 0 || access.view.isDense()) return {};
-  Dims strides = access.view.strides;
-  std::ranges::reverse(strides);
+  const Dims strides = access.view.strides.reversed();
   if (!access.fits()) {
     return fmt::format("with the strides {} it reaches byte {} of a {}-byte allocation", strides,
                        access.endWith(access.view.strides), access.allocation->size);

@@ -114,6 +114,11 @@ struct Command {
 };
 using SharedCommand = std::shared_ptr<const Command>;
 
+// `graph` is a RunGraph.
+inline const GraphSignature::Argument& argumentOf(const Command& graph, size_t index) {
+  return graph.as<RunGraph>()->signature->arguments[index];
+}
+
 inline SharedCommand makeControl(Operation operation) {
   return std::make_shared<Command>(Command{std::move(operation)});
 }
