@@ -5,7 +5,7 @@
 
 namespace zesim::sim {
 
-// The memory that `--memory` allows a process.
+// A limit on memory: what `--memory` allows a process, or what a device has.
 class Budget {
  public:
   explicit Budget(size_t bytes) : limit_(bytes) {}

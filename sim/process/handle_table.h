@@ -32,6 +32,7 @@ class HandleTable {
   void adopt(uint64_t tag, const void* handle, std::shared_ptr<Object> object, const void* parent);
   // Of the adopted handles, the last 65,536 that went are remembered.
   [[nodiscard]] bool wasDestroyed(const void* handle) const;
+  // Forgets that it went: the real driver has given it out again, or has refused to destroy it.
   void pardon(const void* handle);
   // Null if the handle was destroyed, or was never that driver's.
   [[nodiscard]] std::shared_ptr<Object> find(uint64_t tag, const void* handle) const;

@@ -169,7 +169,7 @@ auto Executor::withoutLock(Lock& lock, const SharedStep& step, Work work) {
 
 // Puts in flight every step of the lane whose dependencies are done.
 void Executor::start(Lock& lock, Lane& lane) {
-  for (lane.isPast(0); (lane.started = std::max(lane.started, lane.first)) < lane.placed;) {
+  for (lane.trim(); (lane.started = std::max(lane.started, lane.first)) < lane.placed;) {
     const SharedStep step = lane.at(lane.started);
     if (!step->isDone && isHeldBack(lane, *step)) return;
     ++lane.started;
@@ -256,7 +256,7 @@ void Executor::finish(Job& job, ze_result_t result) {
 // A job that nobody waits for still races on a device. A kernel's bytes are known only by running it, which
 // is safe as long as nothing before it is left out.
 void Executor::drop(Lock& lock, const SharedLane& lane, uint64_t begin) {
-  lane->isPast(0);
+  lane->trim();
   bool isWhole = begin <= lane->first;
   uint64_t neededEnd = 0;
   for (uint64_t index = lane->first; index < lane->placed; ++index) {
@@ -284,7 +284,7 @@ void Executor::drop(Lock& lock, const SharedLane& lane, uint64_t begin) {
   for (uint64_t index = begin; (index = std::max(index, lane->first)) < lane->end(); ++index) {
     if (Job* job = lane->at(index)->job) fail(*job, ZE_RESULT_ERROR_UNKNOWN);
   }
-  lane->isPast(0);
+  lane->trim();
 }
 
 void Executor::catchUp(Lock& lock) {
@@ -310,12 +310,9 @@ void Executor::runOnWorker(Lock& lock, const SharedLane& lane, uint64_t end) {
   lane->wanted = end;
   if (std::exchange(lane->isInBacklog, true)) return;
   backlog_.push_back(lane);
-  if (busyWorkers_ + backlog_.size() > workers_.size() && workers_.size() < kMostWorkers) addWorker();
+  if (busyWorkers_ + backlog_.size() > workers_.size() && workers_.size() < kMostWorkers)
+    workers_.push_back(startWithoutSignals([this] { work(); }));
   backlogGrew_.notify_one();
-}
-
-void Executor::addWorker() {
-  workers_.push_back(startWithoutSignals([this] { work(); }));
 }
 
 void Executor::work() {

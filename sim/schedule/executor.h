@@ -37,8 +37,8 @@ class Executor {
   Executor(std::mutex& mutex, Order& order, const Checks& checks, Timing timing);
   ~Executor();
 
-  // Takes over a job whose steps are in its lane.
   [[nodiscard]] bool mirrors() const { return timing_.mirrors; }
+  // Takes over a job whose steps are in its lane.
   void add(const SharedJob& job);
   // This thread is one of the program's that give the device work, or wait for it.
   void noteCaller();
@@ -78,7 +78,6 @@ class Executor {
   void finish(Job& job, ze_result_t result);
   [[nodiscard]] Clock horizon() const;
   void work();
-  void addWorker();
 
   std::mutex& mutex_;
   Order& order_;

@@ -9,7 +9,7 @@
 // The scheduler's books. Its lock guards them all, but for a job's result.
 namespace zesim::sim {
 
-// How a list lies to what its queue got before.
+// How a list's commands are ordered, among themselves and with what its queue got before.
 struct ListOrder {
   bool isInOrder = false;     // each command follows the one before it
   bool isImmediate = false;   // it goes on with the list of the job before
@@ -71,9 +71,13 @@ struct Lane {
 
   [[nodiscard]] uint64_t end() const { return first + steps.size(); }
   [[nodiscard]] const SharedStep& at(uint64_t index) const { return steps[index - first]; }
+  // Moves `first` past the steps that are over.
+  void trim() {
+    for (; first < placed && steps.front()->isDone && !steps.front()->isActive; ++first) steps.pop_front();
+  }
   // Whether all steps before `index` are over.
   bool isPast(uint64_t index) {
-    for (; first < placed && steps.front()->isDone && !steps.front()->isActive; ++first) steps.pop_front();
+    trim();
     return first >= index;
   }
 };

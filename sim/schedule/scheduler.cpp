@@ -86,9 +86,11 @@ void Scheduler::close(const SharedLane& lane, bool processEnds) {
   if (!processEnds) executor_.catchUp(lock);
 }
 
-SharedStep Scheduler::makeStep(Job& job, SharedCommand command, uint32_t position) {
+SharedStep Scheduler::makeStep(Job& job, SharedCommand shared, uint32_t position) {
   const Lane& lane = *job.lane;
   auto step = std::make_shared<Step>();
+  step->command = std::move(shared);
+  const SharedCommand& command = step->command;
   step->title = command->title;
   step->place = {lane.device, lane.number, job.number, job.order.isImmediate ? 0 : position};
   step->job = &job;
@@ -101,11 +103,10 @@ SharedStep Scheduler::makeStep(Job& job, SharedCommand command, uint32_t positio
   }
   if (step->event) {
     step->event->pending.push_back(step);
-    ++(command->as<ResetEvent>() != nullptr ? step->event->resets : step->event->signals).submitted;
+    ++step->event->tallyOf(*step).submitted;
   }
   if (const auto* wait = command->as<WaitForEvent>()) step->event = wait->event->state;
   for (const Access& access : command->accesses) order_.noteUser(*access.allocation, step);
-  step->command = std::move(command);
   return step;
 }
 
@@ -170,7 +171,10 @@ void Scheduler::catchUpWithDevice(Lock& lock, const SharedLane& lane, uint64_t e
 
 bool Scheduler::await(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight,
                       const Deadline& deadline) {
-  if (executor_.mirrors()) return catchUpWithDevice(lock, lane, end), true;
+  if (executor_.mirrors()) {
+    catchUpWithDevice(lock, lane, end);
+    return true;
+  }
   while (true) {
     const uint64_t reachable = std::min(end, lane->placed);
     if (deadline.isNever()) {

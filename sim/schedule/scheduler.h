@@ -81,7 +81,7 @@ class Scheduler {
   bool await(Lock& lock, const SharedLane& lane, uint64_t end, Sight sight, const Deadline& deadline);
   void catchUpWithDevice(Lock& lock, const SharedLane& lane, uint64_t end);
   bool wouldStall(const Lane& lane, const std::vector<SharedCommand>& commands);
-  SharedStep makeStep(Job& job, SharedCommand command, uint32_t position);
+  SharedStep makeStep(Job& job, SharedCommand shared, uint32_t position);
   [[nodiscard]] int64_t countNeverWaitedFor(const Lane& lane) const;
   EventStatus look(EventState& event);
 

@@ -56,11 +56,10 @@ Refusal currentRefusal();
 // For use inside a catch block: records the finding, and returns the code.
 ze_result_t reportRefusal(std::string_view call) noexcept;
 
+// A string literal as a template's argument.
 template <size_t Size>
 struct CallName {
-  constexpr CallName(const char (&literal)[Size]) {
-    std::copy_n(literal, Size, text);
-  }  // NOLINT: from a literal
+  constexpr CallName(const char (&literal)[Size]) { std::copy_n(literal, Size, text); }
   char text[Size]{};
 };
 

@@ -14,8 +14,10 @@ Budget& deviceMemory() {
   return budget;
 }
 
-void noteFree(const Allocation& allocation) {
-  if (allocation.history) allocation.history->freed = CallStack::here();
+void markFreed(const std::shared_ptr<Allocation>& allocation, FreePolicy policy) {
+  if (allocation->history) allocation->history->freed = CallStack::here();
+  scheduler().free(allocation, policy, currentCall);
+  if (allocation->isReal) process().memory.rememberFreed(allocation);
 }
 
 }  // namespace
@@ -74,11 +76,7 @@ void Context::retire() {
   std::unique_lock lock(mutex_);
   const Allocations all = allocated_;
   lock.unlock();
-  for (const auto& [start, allocation] : all) {
-    noteFree(*allocation);
-    scheduler().free(allocation, FreePolicy::Plain, currentCall);
-    if (allocation->isReal) process().memory.rememberFreed(allocation);
-  }
+  for (const auto& [start, allocation] : all) markFreed(allocation, FreePolicy::Plain);
 }
 
 void* Context::allocate(size_t size, size_t alignment, ze_memory_type_t type) {
@@ -151,9 +149,7 @@ void Context::free(const void* address, FreePolicy policy) {
 }
 
 void Context::remove(const std::shared_ptr<Allocation>& allocation, FreePolicy policy) {
-  noteFree(*allocation);
-  scheduler().free(allocation, policy, currentCall);
-  if (allocation->isReal) process().memory.rememberFreed(allocation);
+  markFreed(allocation, policy);
   const std::scoped_lock lock(mutex_);
   allocatedBytes_ -=
       allocation->size * (allocation->isProgramsOwn ? imported_ : allocated_).erase(allocation->base);

@@ -26,6 +26,10 @@ bool isSharedBuffer(int descriptor) {
               .starts_with(fmt::format("/memfd:{} ", kBufferName)));
 }
 
+[[noreturn]] void refuseToShare(const std::system_error& error) {
+  refuse(kNoBuffer, "The kernel gives no memory to share: {}.", error.what());
+}
+
 }  // namespace
 
 // Over the pages of an ordinary allocation, so that it is tracked and freed as any other.
@@ -60,13 +64,13 @@ std::shared_ptr<const File> shareInPlace(Allocation& allocation) try {
                      buffer->descriptor(), 0) != MAP_FAILED);
   return allocation.sharedBuffer = buffer;
 } catch (const std::system_error& error) {
-  refuse(kNoBuffer, "The kernel gives no memory to share: {}.", error.what());
+  refuseToShare(error);
 }
 
 void* allocateExportable(Context& context, size_t size, ze_memory_type_t type) try {
   return mapBuffer(context, makeSharedFile(size), size, type);
 } catch (const std::system_error& error) {
-  refuse(kNoBuffer, "The kernel gives no memory to share: {}.", error.what());
+  refuseToShare(error);
 }
 
 void* importBuffer(Context& context, int descriptor, ze_memory_type_t type) try {

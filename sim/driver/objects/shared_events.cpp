@@ -26,7 +26,9 @@ void SharedEvents::start() {
 void SharedEvents::stop() {
   exchange();
   if (!isWatching_.exchange(false)) return;
-  getpid() == maker_ ? watcher_.join() : (void)std::construct_at(&watcher_);
+  if (getpid() == maker_) return watcher_.join();
+  // A forked child lacks the thread, and destroying its handle would end the process.
+  std::construct_at(&watcher_);
 }
 
 void SharedEvents::place(uint32_t index, std::shared_ptr<EventSlot> event) {
