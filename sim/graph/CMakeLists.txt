@@ -41,11 +41,12 @@ add_library(zesim_graph_plan STATIC
 target_link_libraries(zesim_graph_plan PUBLIC zesim_graph_delegate)
 
 add_library(zesim_graph_judge STATIC
+  judge/data/judgement.cpp
   judge/intel/ask.cpp judge/intel/bridge.cpp judge/intel/console.cpp judge/intel/estimate.cpp
   judge/intel/installation.cpp judge/intel/verdict_cache.cpp
   judge/rules/apply.cpp judge/rules/bounded_rules.cpp judge/rules/layer_rules.cpp judge/rules/subject.cpp
   judge/rules/survivors.cpp judge/rules/type_rules.cpp
-  judge/compilation.cpp judge/judgement.cpp)
+  judge/compilation.cpp)
 target_link_libraries(zesim_graph_judge PUBLIC zesim_graph_plan PRIVATE nlohmann_json::nlohmann_json)
 
 add_library(zesim_graph_exec STATIC

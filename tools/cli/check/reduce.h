@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/graph/ir/excerpt.h"
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 #include "tools/cli/model/model_input.h"
 
 namespace zesim::cli {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 #include "sim/graph/plan/tiling/refusal.h"
 
 namespace zesim::cli {

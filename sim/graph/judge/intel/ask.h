@@ -1,7 +1,7 @@
 #pragma once
 
 #include "sim/graph/ir/container.h"
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 #include "sim/graph/plan/data/options.h"
 
 namespace zesim::sim {

@@ -2,7 +2,7 @@
 
 #include "sim/core/settings/compiler.h"
 #include "sim/graph/ir/container.h"
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 
 namespace zesim::sim {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 
 namespace zesim::sim {
 

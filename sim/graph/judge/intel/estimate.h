@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 
 namespace zesim::sim {
 

@@ -2,7 +2,7 @@
 
 #include "sim/core/settings/profile.h"
 #include "sim/graph/ir/model.h"
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 
 namespace zesim::sim {
 

@@ -1,4 +1,4 @@
-#include "sim/graph/judge/judgement.h"
+#include "sim/graph/judge/data/judgement.h"
 
 #include <array>
 
