@@ -8,9 +8,8 @@ namespace zesim::sim {
 ExtraChecks ExtraChecks::parse(std::string_view list) {
   ExtraChecks checks;
   for (const std::string& word : split(list, ',')) {
-    const std::string_view name =
-        parseChoice("--check", equalIgnoringCase(word, "uninitialized") ? "uninitialised" : word,
-                    {"races", "uninitialised", "leaks", "host-access", "all"});
+    const std::string_view name = parseChoice(
+        "--check", equalIgnoringCase(word, "uninitialized") ? "uninitialised" : word, choicesOf("--check"));
     checks.races |= name == "races" || name == "all";
     checks.uninitialised |= name == "uninitialised" || name == "all";
     checks.leaks |= name == "leaks" || name == "all";

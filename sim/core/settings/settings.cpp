@@ -119,12 +119,21 @@ int parseTiles(std::string_view text, const DeviceProfile& device) {
 }  // namespace
 
 std::string_view parseChoice(std::string_view option, std::string_view text,
-                             std::initializer_list<std::string_view> allowed) {
-  if (text.empty()) return *allowed.begin();
-  const auto* found = std::ranges::find(allowed, lowerCase(trim(text)));
+                             const std::vector<std::string_view>& allowed) {
+  if (text.empty()) return allowed.front();
+  const auto found = std::ranges::find(allowed, lowerCase(trim(text)));
   require(found != allowed.end(), Problem::BadSetting, "{} cannot be '{}'. Choose from {}.", option, text,
           fmt::join(allowed, ", "));
   return *found;
+}
+
+std::vector<std::string_view> choicesOf(std::string_view option) {
+  if (option == "--check") return {"races", "uninitialised", "leaks", "host-access", "all"};
+  // Judge::parse reads these itself, since "intel" may have a version after it.
+  if (option == "--compiler") return {"builtin", "intel", "none"};
+  if (option == "--precision") return {"f16", "f32"};
+  if (option == "--schedule") return {"late", "eager"};
+  return {};
 }
 
 std::string_view findName(std::string_view what, std::string_view text,
@@ -192,11 +201,11 @@ Settings Settings::parse(const SettingTexts& texts) {
           .hasNpu = isDefault || !npus.empty(),
           .hasGpu = isDefault || namesGpu,
           .namesGpu = namesGpu,
-          .eager = parseChoice("--schedule", texts.schedule, {"late", "eager"}) == "eager",
+          .eager = parseChoice("--schedule", texts.schedule, choicesOf("--schedule")) == "eager",
           .jobTime = parseJobTime(trim(texts.jobTime)),
           .memory = parseMemory(trim(texts.memory)),
           .kernelRounds = parseRounds(trim(texts.kernelRounds)),
-          .roundsToHalf = parseChoice("--precision", texts.precision, {"f16", "f32"}) == "f16",
+          .roundsToHalf = parseChoice("--precision", texts.precision, choicesOf("--precision")) == "f16",
           .numericsFile = texts.numerics,
           .tolerance = parseTolerance(trim(texts.tolerance), texts.numerics.empty() ? 0.02 : 0.01),
           .allowances = parseAllowances(texts.allow),

@@ -48,7 +48,9 @@ struct SettingTexts {
 
 // One of `allowed`, in any letter case; the first if `text` is empty. Throws Problem::BadSetting.
 std::string_view parseChoice(std::string_view option, std::string_view text,
-                             std::initializer_list<std::string_view> allowed);
+                             const std::vector<std::string_view>& allowed);
+// The words that --check, --compiler, --precision or --schedule takes. None for another option.
+std::vector<std::string_view> choicesOf(std::string_view option);
 
 // The one of `names` that `text` is, in any letter case. Throws Problem::BadSetting, suggesting the nearest.
 std::string_view findName(std::string_view what, std::string_view text,
