@@ -17,8 +17,6 @@ PARTS = [
     models.whole_processes,
     models.numerics,
     models.cached_verdict,
-]
-PARTS += [
     native.bindings,
     native.kernels,
     native.barriers,

@@ -7,7 +7,11 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("support")
+
 HERE = Path(__file__).parent
+ROOT = HERE.parents[1]
+SAMPLES = ROOT / "tests/samples"
 # An environment of its own, since GenAI needs one release of OpenVINO. It has PyTorch too.
 GENAI = Path(sys.prefix).parent / "genai/bin/python"
 large = pytest.mark.skipif(not os.environ.get("ZESIM_TEST_FULL"), reason="part of ./dev test --full")
@@ -29,7 +33,7 @@ class Zesim:
     """The command under test."""
 
     def __init__(self, folder):
-        self.path = Path(os.environ.get("ZESIM_COMMAND", HERE.parents[1] / "build/release/bin/zesim"))
+        self.path = Path(os.environ.get("ZESIM_COMMAND", ROOT / "build/release/bin/zesim"))
         self.build = self.path.parents[1]
         self.report = folder / "report.json"
 
@@ -48,12 +52,12 @@ class Zesim:
     def run(self, *arguments, **options):
         return self("run", "--report", self.report, *arguments, **options)
 
-    def run_program(self, name, *arguments, options=(), openvino=None):
+    def run_program(self, name, *arguments, options=(), openvino=None, env=None):
         """Runs a script from a programs/ folder, on an older OpenVINO if one is named."""
         folders = [HERE] + ([Path(sys.prefix) / f"openvino-{openvino}"] if openvino else [])
         (script,) = HERE.glob(f"*/programs/{name}")
-        command = [sys.executable, script, *arguments]
-        return self.run(*options, "--", *command, env={"PYTHONPATH": os.pathsep.join(map(str, folders))})
+        variables = {"PYTHONPATH": os.pathsep.join(map(str, folders))} | (env or {})
+        return self.run(*options, "--", sys.executable, script, *arguments, env=variables)
 
 
 @pytest.fixture

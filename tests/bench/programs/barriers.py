@@ -65,7 +65,7 @@ groups, size, arguments, output = {
 
 gpu = Gpu()
 module = gpu.module(to_spirv(SOURCE, "-O0"))
-placed = [gpu.array(each) if isinstance(each, np.ndarray) else each for each in arguments]
+placed = gpu.placed(arguments)
 peer, read_back = OpenCl(SOURCE).prepare(name, groups, size, *arguments)
 pairs = alternate(lambda: gpu.launch(module, name, groups, size, *placed), peer, 11)
 read_back()

@@ -20,7 +20,7 @@ NAME, GROUPS, SIZE, ARGUMENTS = c4.prefill(4096, 2560)
 def on_zesim():
     gpu = Gpu()
     module = gpu.module(to_spirv(c4.SOURCE, "-O0", "-DC4_F32"))
-    placed = [gpu.array(each) if isinstance(each, np.ndarray) else each for each in ARGUMENTS]
+    placed = gpu.placed(ARGUMENTS)
     return lambda: gpu.launch(module, NAME, GROUPS, SIZE, *placed), placed
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from conftest import HERE
+from conftest import ROOT
 
-ROOT = HERE.parents[1]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
 STEPS = ACTION["runs"]["steps"]
 LINTERS = Path(sys.prefix).parent / "actionlint/bin"

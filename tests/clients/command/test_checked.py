@@ -4,12 +4,11 @@ import json
 import os
 import shutil
 import subprocess
-import sys
 
 import numpy as np
 import pytest
 
-from conftest import HERE
+pytest_plugins = ["support.pytest_project"]
 
 TARGETS = ["checked", "shadow"]
 # How a real driver may differ from the one that zesim simulates.
@@ -179,15 +178,6 @@ def test_an_option_that_the_target_cannot_honour_is_refused_by_name(zesim, optio
     assert f"can honour {option.split('=')[0]} " in outcome.stderr
 
 
-def test_the_pytest_plugin_judges_a_test_on_the_device(zesim, mistake, tmp_path):
-    package = shutil.copytree(HERE.parents[1] / "tools/python/zesim", tmp_path / "site/zesim")
-    (package / "bin").symlink_to(zesim.path.parent)
-    (tmp_path / "test_it.py").write_text(f"import os\ndef test_it(): os.system({str(mistake)!r})\n")
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-p", "zesim.pytest_plugin", "--zesim"],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(package.parent), "ZESIM_TARGET": "checked"},
-        capture_output=True,
-        text=True,
-    )
-    assert (done.returncode, "[view-outside-allocation]" in done.stdout) == (1, True)
+def test_the_pytest_plugin_judges_a_test_on_the_device(project):
+    project.run("def test_it(): misuse()", "--zesim", env={"ZESIM_TARGET": "checked"})
+    assert (project.done.returncode, "[view-outside-allocation]" in project.done.stdout) == (1, True)

@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from conftest import HERE
+from conftest import HERE, ROOT, SAMPLES
 
 INFERENCE = [sys.executable, str(HERE / "npu/programs/one_inference.py")]
 
@@ -146,8 +146,10 @@ def test_the_listings(zesim):
     rows = {line.split()[0]: line.split()[4:] for line in zesim("devices").stdout.splitlines() if line}
     assert rows["1.13.0"] == ["yes", "yes", "yes", "-", "-", "-"]
     assert rows["1.30.0"] == ["yes", "yes", "strides", "strides", "-", "-"]
-    assert zesim("rules", "fence-not-reset").stdout in zesim("rules").stdout
-    assert zesim("rules", "--markdown").stdout in (Path(__file__).parents[3] / "docs/findings.md").read_text()
+    one, table = zesim("rules", "fence-not-reset").stdout, zesim("rules", "--markdown").stdout
+    assert ("fence-not-reset" in one, "fence-not-reset" in table) == (True, True)
+    assert one in zesim("rules").stdout
+    assert table in (ROOT / "docs/findings.md").read_text()
     assert zesim("rules", "fence").status == 2
 
 
@@ -165,7 +167,7 @@ def test_env_sets_up_a_shell_in_which_findings_go_to_standard_error(zesim, mista
 
 def test_a_bad_variable_is_explained_by_the_driver_alone(zesim, mistake):
     env = {
-        "ZE_ENABLE_ALT_DRIVERS": str(zesim.path.parents[1] / "lib/libze_zesim_npu.so.1"),
+        "ZE_ENABLE_ALT_DRIVERS": str(zesim.build / "lib/libze_zesim_npu.so.1"),
         "ZESIM_DEVICE": "toaster",
     }
     done = subprocess.run([mistake], env=env, capture_output=True, text=True)
@@ -184,11 +186,10 @@ def test_an_outer_run_sees_what_a_nested_one_did(zesim):
     assert (outcome.status, outcome.rules()) == (0, ["fp16-range"])
 
 
-def test_a_copy_in_an_awkward_folder_works(zesim, tmp_path):
+def test_a_copy_in_an_awkward_folder_works(zesim, mistake, tmp_path):
     folder = tmp_path / "it's here, café"
     for part in ("bin", "lib"):
-        shutil.copytree(zesim.path.parents[1] / part, folder / part, symlinks=True)
-    mistake = zesim.path.parents[1] / "examples/stride_mistake"
+        shutil.copytree(zesim.build / part, folder / part, symlinks=True)
     zesim.path = folder / "bin/zesim"
     for loader in ("system", "bundled"):
         assert zesim.run("--loader", loader, "--", mistake).rules() == ["view-outside-allocation"]
@@ -218,7 +219,7 @@ def test_doctor_follows_the_path_as_far_as_openvino(zesim):
 )
 def test_the_libraries_export_only_level_zero_names(zesim, library, exports):
     listing = subprocess.check_output(
-        ["nm", "-D", "--defined-only", zesim.path.parents[1] / "lib" / library], text=True
+        ["nm", "-D", "--defined-only", zesim.build / "lib" / library], text=True
     )
     names = [line.split()[-1] for line in listing.splitlines()]
     assert len(names) > 46
@@ -242,7 +243,7 @@ def test_a_mistyped_word_gets_a_suggestion(zesim):
 
 
 def test_words_after_two_dashes_are_arguments(zesim):
-    assert zesim("rules", "--", "fp16-range").stdout == zesim("rules", "fp16-range").stdout
+    assert zesim("rules", "--", "fp16-range").stdout == zesim("rules", "fp16-range").stdout != ""
     assert "-odd.toml: No such file" in zesim("scenario", "--", "-odd.toml").stderr
 
 
@@ -274,6 +275,6 @@ def test_only_a_terminal_gets_colour_and_progress(zesim, mistake):
     assert "\x1b[31merror" in on_a_terminal(zesim.path, "run", mistake)
     assert "zesim: error" in on_a_terminal(zesim.path, "run", mistake, NO_COLOR="1")
     assert "zesim: error" in zesim("run", mistake).stderr
-    scenario = HERE.parent / "samples/scenario-v1.toml"
+    scenario = SAMPLES / "scenario-v1.toml"
     assert on_a_terminal(zesim.path, "scenario", scenario).startswith("1/")
     assert zesim("scenario", scenario).stderr == ""

@@ -1,12 +1,13 @@
 """`zesim conform`: its records, and that it can fail."""
 
 import json
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
-SAMPLE = Path(__file__).parents[2] / "samples/conformance-v1.json"
+from conftest import SAMPLES
+
+SAMPLE = SAMPLES / "conformance-v1.json"
 
 
 def record(zesim, path, *options, env=None):

@@ -1,29 +1,13 @@
 import json
-from html.parser import HTMLParser
 
 import numpy as np
 import pytest
 
 from support.networks import minilm, upscaler
 from support.one_op import relu
+from support.pages import Page
 
 OLD = ("--driver", "1.13.0")
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.elements, self.text = [], []
-        self.feed(path.read_text())
-
-    def handle_starttag(self, tag, attributes):
-        self.elements.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.text.append(data)
-
-    def count(self, kind):
-        return sum(tag == "rect" and attributes["class"] == kind for tag, attributes in self.elements)
 
 
 def test_a_refusal_names_the_layer_and_does_the_arithmetic(zesim, saved):
@@ -76,29 +60,32 @@ def test_the_page_stands_alone_draws_halos_and_keeps_names_as_text(zesim, saved,
     path = saved(upscaler(name=name)[0])
     for options in ((), OLD):
         zesim("explain", path, *options, "--html", tmp_path / "plan.html")
-        page = Page(tmp_path / "plan.html")
-        assert name in page.text
+        page = Page((tmp_path / "plan.html").read_text())
+        assert name in page.texts
         assert not any(tag in ("script", "link", "img") for tag, _ in page.elements)
         assert all(attributes.get("href", "#").startswith("#") for _, attributes in page.elements)
-        assert page.count("halo") == 3
+        assert page.rectangles("halo") == 3
         # 23 pieces leave 3 clusters each without a row, and the chart has one bar.
-        assert page.count("bad") == (23 * 3 + 1 if options else 0)
+        assert page.rectangles("bad") == (23 * 3 + 1 if options else 0)
 
 
 def test_the_page_leads_with_the_verdict_and_folds_most_layers(zesim, saved, tmp_path):
     zesim("explain", saved(minilm()[0]), "--html", tmp_path / "plan.html")
-    tags = [attributes.get("class", tag) for tag, attributes in Page(tmp_path / "plan.html").elements]
+    tags = [
+        attributes.get("class", tag)
+        for tag, attributes in Page((tmp_path / "plan.html").read_text()).elements
+    ]
     assert tags.index("verdict") < tags.index("card") < tags.index("details") < tags.index("tr")
     assert (tags.count("card") <= 8, tags.count("tr") > 100) == (True, True)
     assert zesim("explain", saved(relu(np.int32)), "--html", tmp_path / "plan.html").status == 1
-    assert "Layer 'it' (ReLU-1) is given i32" in "".join(Page(tmp_path / "plan.html").text)
+    assert "Layer 'it' (ReLU-1) is given i32" in "".join(Page((tmp_path / "plan.html").read_text()).texts)
 
 
 def test_a_model_saved_on_windows_gives_the_same_plan(zesim, saved):
     path = saved(upscaler()[0])
     clean = zesim("explain", path).stdout
     path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\n", b"\r\n"))
-    assert zesim("explain", path).stdout == clean
+    assert zesim("explain", path).stdout == clean != ""
 
 
 def test_bad_input_names_its_cause(zesim, saved, tmp_path):

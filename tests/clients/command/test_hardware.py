@@ -3,11 +3,12 @@
 import os
 import shutil
 import subprocess
-from pathlib import Path
 
 import pytest
 
-SCENARIOS = Path(__file__).parents[3] / "scenarios"
+from conftest import ROOT
+
+SCENARIOS = ROOT / "scenarios"
 COMMANDS = [["run", "--", "echo", "ran"], ["conform"], ["scenario", SCENARIOS / "c4-views.toml"], ["env"]]
 # Nothing can be loaded from here, so the result is the same on a machine that has an NPU.
 NO_DEVICE = {"ZESIM_TARGET": "hardware", "ZE_ENABLE_ALT_DRIVERS": "/no/such/driver.so"}

@@ -4,7 +4,10 @@ import json
 import re
 
 import pytest
-from test_pytest_plugin import Project, assert_endings, run_within
+
+from support.pytest_project import assert_endings, run_within
+
+pytest_plugins = ["support.pytest_project"]
 
 # The program carries on without a graph if its marker or the run makes creating one fail.
 FALLS_BACK = """
@@ -13,11 +16,6 @@ FALLS_BACK = """
         except RuntimeError: pass
 """
 REFUSAL = "pfnCreate2=UNKNOWN,pfnCreate3=UNKNOWN"
-
-
-@pytest.fixture
-def project(zesim, tmp_path):
-    return Project(zesim, tmp_path)
 
 
 def test_the_marker_takes_each_option_or_names_its_variable(project, zesim):
@@ -65,6 +63,7 @@ def test_a_markers_scenario_beats_the_runs_variables(project):
         def test_it(): assert os.environ["ZESIM_DEVICE"] == "arrow-lake"
     """
     assert project.run(source, "--zesim", env={"ZESIM_DEVICE": "meteor-lake"}) == {}
+    assert len(project.cases) == 1
 
 
 @pytest.mark.parametrize(

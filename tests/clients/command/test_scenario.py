@@ -1,6 +1,5 @@
 """`zesim scenario`: that each expectation can fail, what mistakes it names, and the IR that it writes."""
 
-from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
@@ -8,11 +7,12 @@ import openvino as ov
 import openvino.opset14 as ops
 import pytest
 
+from conftest import ROOT, SAMPLES
 from support.networks import on_cpu
 
-SCENARIOS = Path(__file__).parents[3] / "scenarios"
+SCENARIOS = ROOT / "scenarios"
 # Also the sample of format version 1, which has to go on working.
-SAMPLE = (Path(__file__).parents[2] / "samples/scenario-v1.toml").read_text()
+SAMPLE = (SAMPLES / "scenario-v1.toml").read_text()
 EVERY_OP = """
 [model]
 layers = [

@@ -15,10 +15,10 @@ from pathlib import Path
 
 import pytest
 
-from conftest import HERE, large
+from conftest import ROOT, large
 from support.oneapi import DPCPP
 
-TUTORIALS = HERE.parents[1] / "docs/tutorials"
+TUTORIALS = ROOT / "docs/tutorials"
 NEEDS_DPCPP = {"sycl"}
 TEXT_AND_BLOCK = re.compile(r"(.*?)^```(\S*)\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 

@@ -11,7 +11,7 @@ import numpy as np
 import openvino.opset15 as op
 import pytest
 
-from conftest import HERE
+from conftest import HERE, SAMPLES
 from support.networks import upscaler
 from support.one_op import model_of, pool_in_a_chain, relu
 
@@ -149,7 +149,7 @@ def test_a_damaged_verdict_is_asked_again(compile_it, intel):
 def test_a_stored_verdict_of_version_1_opens(zesim, saved, intel):
     zesim("check", saved(relu()), *INTEL, *ONE)
     [entry] = (intel.cache / "verdicts/7.29").iterdir()
-    shutil.copy(HERE.parent / "samples/verdict-v1.json", entry)
+    shutil.copy(SAMPLES / "verdict-v1.json", entry)
     assert ("77 us" in zesim("check", saved(relu()), *INTEL, *ONE).stdout, len(intel.requests())) == (True, 1)
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from conftest import GENAI, HERE, large
+from conftest import GENAI, HERE, ROOT, large
 from support.networks import EXPORTED
 from support.one_op import pool_in_a_chain
 
@@ -22,9 +22,7 @@ CASES = os.environ.get("ZESIM_COMPILER_CASES")
 def test_resnet50_and_windows_compile_and_run(zesim):
     outcome = zesim.run_program("network.py", "resnet50", options=INTEL)
     assert (outcome.status, outcome.rules(), float(outcome.stdout) < 0.01) == (0, [], True)
-    outcome = zesim.run(
-        *INTEL, "--require", "strides", "--", sys.executable, HERE.parents[1] / "examples/window.py"
-    )
+    outcome = zesim.run(*INTEL, "--require", "strides", "--", sys.executable, ROOT / "examples/window.py")
     assert (outcome.status, outcome.stderr) == (0, "")
 
 
@@ -60,6 +58,7 @@ def test_the_rules_agree_on_random_models(zesim):
             command, env=os.environ | {"PYTHONPATH": str(HERE), "ZESIM_COMMAND": str(zesim.path)}
         )
     )
+    assert counts
     assert not any("false" in outcome for outcome in counts)
     assert sum(count for outcome, count in counts.items() if "both" in outcome) >= 0.92 * sum(counts.values())
 
@@ -71,6 +70,7 @@ def test_published_verdicts(zesim, tmp_path, compiler, least, platform):
     subprocess.run([sys.executable, Path(CASES) / "generate.py", tmp_path], check=True)
     with (Path(CASES) / "verdicts.tsv").open() as table:
         rows = [row for row in csv.DictReader(table, delimiter="\t") if row["platform"] == platform]
+    assert rows
     paths = [tmp_path / f"{row['name']}.xml" for row in rows]
     outcome = zesim.run_program(
         "compile_each.py", *paths, options=["--compiler", compiler, "--device", platform]

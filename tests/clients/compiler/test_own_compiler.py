@@ -10,7 +10,7 @@ from pathlib import Path
 import openvino
 import pytest
 
-from conftest import HERE
+from conftest import HERE, ROOT
 from support.one_op import relu
 
 
@@ -26,7 +26,7 @@ def variables(tmp_path):
 
 
 def test_it_is_never_loaded(zesim, variables):
-    program = ["--", "python3", HERE.parents[1] / "examples/window.py"]
+    program = ["--", "python3", ROOT / "examples/window.py"]
     outcome = zesim.run("--require", "strides", *program, env=variables)
     assert (outcome.status, outcome.report["findings"]) == (0, [])
     assert zesim("doctor", env=variables).status == 0

@@ -6,9 +6,8 @@ import sys
 import numpy as np
 import pytest
 
-from conftest import HERE
+from conftest import HERE, ROOT
 
-ROOT = HERE.parents[1]
 PYTHON = {"PYTHONPATH": f"{HERE}:{ROOT}/tools/python"}
 PARTS = ["x", "x[1]", "x[:, :, 1:4]", "x[1:3, 1:4, 2:5]", "x[::-1, 2, ::-2]", "x.T[1:3, ::2]", "x[2, 3, 4:5]"]
 
@@ -16,16 +15,7 @@ PARTS = ["x", "x[1]", "x[:, :, 1:4]", "x[1:3, 1:4, 2:5]", "x[::-1, 2, ::-2]", "x
 @pytest.fixture
 def run(zesim):
     def run(name, *arguments, options=()):
-        return zesim.run(
-            "--device",
-            "gpu",
-            *options,
-            "--",
-            sys.executable,
-            HERE / "gpu/programs" / name,
-            *arguments,
-            env=PYTHON,
-        )
+        return zesim.run_program(name, *arguments, options=["--device", "gpu", *options], env=PYTHON)
 
     return run
 

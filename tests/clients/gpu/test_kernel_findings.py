@@ -1,11 +1,8 @@
 """How findings in kernels are allowed, and shown."""
 
 import re
-import sys
 
 import pytest
-
-from conftest import HERE
 
 RULE = "kernel-outside-allocation"
 
@@ -13,9 +10,8 @@ RULE = "kernel-outside-allocation"
 @pytest.fixture
 def run(zesim):
     def run(count, *options, **variables):
-        command = [sys.executable, HERE / "gpu/programs/noisy_library.py", count]
-        return zesim.run(
-            "--device", "gpu", *options, "--", *command, env={"PYTHONPATH": str(HERE), **variables}
+        return zesim.run_program(
+            "noisy_library.py", count, options=["--device", "gpu", *options], env=variables
         )
 
     return run

@@ -7,11 +7,11 @@ import ctypes
 import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
 
+from conftest import SAMPLES
 from support import c4
 from support.kernel_fixtures import agree, each_of
 from support.level_zero import Local, Refused, descriptor, to_spirv
@@ -348,7 +348,7 @@ def test_modules_are_linked_at_creation_or_later(gpu):
 
 
 def test_a_native_binary_of_version_1_and_a_new_one_load(gpu):
-    module = gpu.module((Path(__file__).parents[2] / "samples/doubling-v1.gpubin").read_bytes(), native=True)
+    module = gpu.module((SAMPLES / "doubling-v1.gpubin").read_bytes(), native=True)
     size, binary = ctypes.c_size_t(9999), ctypes.create_string_buffer(9999)
     gpu.call("zeModuleGetNativeBinary", module, ctypes.byref(size), binary)
     x = gpu.array(np.array([21], np.int32))

@@ -2,11 +2,10 @@
 
 import json
 import subprocess
-import sys
 
 import pytest
 
-from conftest import HERE, large
+from conftest import HERE, ROOT, large
 from support.oneapi import DPCPP, PROGRAMS, compile_sycl, python_program
 
 pytestmark = [large, pytest.mark.skipif(not DPCPP.exists(), reason="./dev installs these through micromamba")]
@@ -46,7 +45,7 @@ def test_a_failed_assert_is_an_error_with_its_text(zesim, features):
 
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_a_forgotten_stride_is_caught_at_the_users_line(zesim, tmp_path, level):
-    program = compile_sycl(tmp_path / "strides", level, "-g", f"-I{HERE.parents[1]}/include")
+    program = compile_sycl(tmp_path / "strides", level, "-g", f"-I{ROOT}/include")
     lines = (PROGRAMS / "strides.sycl").read_text().splitlines()
     for way, name in [("plain", "plain_sums"), ("struct", "struct_sums"), ("header", "main::{lambda#3}")]:
         mended, faulty = (
@@ -147,9 +146,11 @@ def test_a_triton_kernel_with_no_mask_is_reported_at_its_line(zesim, triton):
 
 
 def test_a_triton_kernel_with_the_wrong_pitch_is_reported_at_its_line(zesim, triton):
-    command = [*ON_GPU, "--", sys.executable, PROGRAMS / "triton_stride.py", triton]
-    variables = {"PYTHONPATH": f"{HERE}:{HERE.parents[1]}/tools/python"}
-    mended, faulty = (zesim.run(*command, pitch, env=variables) for pitch in (256, 128))
+    variables = {"PYTHONPATH": f"{HERE}:{ROOT}/tools/python"}
+    mended, faulty = (
+        zesim.run_program("triton_stride.py", triton, pitch, options=ON_GPU, env=variables)
+        for pitch in (256, 128)
+    )
     assert (mended.status, mended.rules(), faulty.rules()) == (0, [], ["kernel-outside-view"])
     line = (PROGRAMS / "triton_kernels.py").read_text().splitlines().index("    row = tl.load(x + i)") + 1
     assert f"at triton_kernels.py:{line}:" in faulty.stderr

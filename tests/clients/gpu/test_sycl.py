@@ -12,33 +12,35 @@ from support.level_zero import to_spirv
 SYCL = Path(sys.prefix).parent / "sycl"
 
 
+@pytest.fixture
+def program(tmp_path):
+    (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
+    return [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
+
+
 @large
 @pytest.mark.parametrize("machine", ["bundled", "system", "checked", "shadow"])
 @pytest.mark.parametrize("second_adapter", ["0", "1"])
-def test_sycl_runs_unmodified(zesim, tmp_path, stand_in, machine, second_adapter):
-    (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
-    command = [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
+def test_sycl_runs_unmodified(zesim, program, stand_in, machine, second_adapter):
     libraries = os.pathsep.join([*filter(None, [os.environ.get("LD_LIBRARY_PATH")]), str(SYCL / "lib")])
     variables = {"LD_LIBRARY_PATH": libraries, "UR_LOADER_USE_LEVEL_ZERO_V2": second_adapter}
     options = ["--device", "gpu", "--loader", machine]
     if machine in ("checked", "shadow"):
         options, variables["ZE_ENABLE_ALT_DRIVERS"] = ["--target", machine], stand_in("gpu")
-    outcome = zesim.run(*options, "--require", "gpu", "--", *command, env=variables)
+    outcome = zesim.run(*options, "--require", "gpu", "--", *program, env=variables)
     assert (outcome.status, outcome.rules()) == (0, []), outcome.stderr
     assert outcome.report["stats"]["kernel_launches"] > 20
     if machine == "shadow":
         assert outcome.report["stats"]["shadowed"] > 20
         # The program's own check of the result fails too.
-        faulty = zesim.run(*options, "--", *command, env=variables | {"FOREIGN_FAULT": "group-dropped"})
+        faulty = zesim.run(*options, "--", *program, env=variables | {"FOREIGN_FAULT": "group-dropped"})
         assert "hardware-differs" in faulty.rules()
 
 
 @large
-def test_arithmetic_and_sorts_are_quiet_under_every_check(zesim, tmp_path):
-    (tmp_path / "k.spv").write_bytes(to_spirv("kernel void k(global int* x) { x[get_global_id(0)] *= 2; }"))
-    command = [SYCL / "bin/python", HERE / "gpu/programs/sycl.py", tmp_path / "k.spv"]
+def test_arithmetic_and_sorts_are_quiet_under_every_check(zesim, program):
     options = ["--device", "gpu", "--require", "gpu", "--check", "all"]
-    outcome = zesim.run(*options, "--", *command, env={"LD_LIBRARY_PATH": str(SYCL / "lib")})
+    outcome = zesim.run(*options, "--", *program, env={"LD_LIBRARY_PATH": str(SYCL / "lib")})
     assert (outcome.status, outcome.rules("error")) == (0, []), outcome.stderr
 
 

@@ -7,7 +7,7 @@ import openvino as ov
 import openvino.opset14 as ops
 import pytest
 
-from conftest import HERE
+from conftest import ROOT
 
 WHEEL = Path(ov.__file__).parent
 
@@ -70,7 +70,9 @@ def test_a_second_openvino_serves_beside_the_first(zesim, monkeypatch):
 
 
 def test_the_table_of_ops_is_the_registrys(zesim):
-    assert (HERE.parents[1] / "docs/ops.md").read_text().endswith(zesim("ops").stdout)
+    table = zesim("ops").stdout
+    assert "Convolution" in table
+    assert (ROOT / "docs/ops.md").read_text().endswith(table)
 
 
 @pytest.mark.parametrize(

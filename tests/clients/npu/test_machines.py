@@ -21,7 +21,7 @@ def test_a_correct_program_is_quiet(zesim, openvino):
 
 
 @pytest.mark.parametrize(("device", "driver"), [*OLDEST.items(), *((device, "1.32.1") for device in OLDEST)])
-def test_each_device_runs_a_model_on_its_oldest_and_newest_release(zesim, device, driver):
+def test_each_device_runs_a_model_on_its_oldest_release_and_the_default(zesim, device, driver):
     outcome = zesim.run_program(
         "attempts.py", "2", options=["--device", device, "--driver", driver, "--fail-on", "warning"]
     )

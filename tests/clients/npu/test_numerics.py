@@ -3,12 +3,12 @@
 import json
 import re
 import sys
-from html.parser import HTMLParser
 
 import pytest
 
 from conftest import GENAI, HERE, large
 from support.networks import EXPORTED
+from support.pages import Page
 
 # The layers that may be blamed, one pattern for each finding, and the kind of loss.
 PLANTED = {
@@ -86,19 +86,6 @@ def test_the_file_has_each_layers_range_and_error(study):
 def test_the_tolerance_can_be_set(study):
     assert losses_of(study("overflow", "mended", options=["--tolerance", "1e-5"])[0]) != []
     assert losses_of(study("overflow", options=["--tolerance", "1000"])[0]) == []
-
-
-class Page(HTMLParser):
-    def __init__(self, text):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(text)
-
-    def handle_starttag(self, tag, attrs):
-        self.tags.append(tag)
-
-    def handle_data(self, data):
-        self.texts.append(data)
 
 
 def test_on_the_page_a_name_stays_text(study):

@@ -178,7 +178,7 @@ def narrowed_bytes(kind, values):
 
 
 @pytest.mark.parametrize("kind", ["i4", "u4", "nf4", "bf16"])
-def test_converting_to_a_narrow_type_loses_the_bits_that_the_cpu_does(core, kind):
+def test_converting_to_a_narrow_type_loses_the_bits_that_its_format_lacks(core, kind):
     values = (
         RANDOM.uniform(*{"nf4": (-1, 1), "i4": (-7, 7)}.get(kind, (0, 15)), 64)
         .astype(np.float16)

@@ -17,7 +17,7 @@ def run(gpu, request):
     """Runs kernel `k`, and returns its arrays."""
 
     def run(source, groups, size, *arguments, name="k", flags=()):
-        placed = [gpu.array(each) if isinstance(each, np.ndarray) else each for each in arguments]
+        placed = gpu.placed(arguments)
         gpu.launch(gpu.module(to_spirv(source, request.param, *flags)), name, groups, size, *placed)
         return [each for each in placed if isinstance(each, np.ndarray)]
 

@@ -84,9 +84,13 @@ class Gpu:
         array[:] = values.ravel()
         return array.reshape(values.shape)
 
-    def device_memory(self, size):
+    def placed(self, arguments):
+        """The same arguments, with a copy of each array in memory that kernels can reach."""
+        return [self.array(each) if isinstance(each, np.ndarray) else each for each in arguments]
+
+    def device_memory(self, size, chain=None):
         sizes = c_size_t(size), c_size_t(0)
-        return self.make("zeMemAllocDevice", self.context, descriptor(0x15), *sizes, self.device)
+        return self.make("zeMemAllocDevice", self.context, descriptor(0x15, chain=chain), *sizes, self.device)
 
     def free(self, memory):
         self.call("zeMemFree", self.context, address_of(memory))
@@ -101,7 +105,7 @@ class Gpu:
         return text.value.decode(errors="replace")
 
     def make_resident(self, array):
-        address, size = c_void_p(array.ctypes.data), c_size_t(array.nbytes)
+        address, size = address_of(array), c_size_t(array.nbytes)
         self.call("zeContextMakeMemoryResident", self.context, self.device, address, size)
 
     def module(self, binary, native=False, chain=None, constants=None, flags=""):

@@ -65,13 +65,13 @@ def minilm(converted=True, file="model.onnx"):
     return model, [values[port.any_name] for port in model.inputs]
 
 
-def upscaler(channels=1024, height=23, width=80, mode="blocks_first", name="upscale"):
+def upscaler(channels=1024, height=23, width=80, name="upscale"):
     """The model of openvinotoolkit/openvino#29029, with seeded weights."""
     random = np.random.default_rng(0)
     image = ops.parameter([1, 8, height, width], np.float32, name="image")
     weights = random.normal(size=(channels, 8, 3, 3)).astype(np.float32)
     features = ops.convolution(image, weights, [1, 1], [1, 1], [1, 1], [1, 1], name="features")
-    model = ov.Model([ops.depth_to_space(features, mode, 2, name=name)], [image], "upscaler")
+    model = ov.Model([ops.depth_to_space(features, "blocks_first", 2, name=name)], [image], "upscaler")
     return model, [random.normal(size=(1, 8, height, width)).astype(np.float32)]
 
 

@@ -4,12 +4,10 @@ import numpy as np
 import openvino as ov
 import openvino.opset13 as ops
 
+from support.one_op import ints
+
 WIDTH, HEADS = 64, 4
 RANDOM = np.random.default_rng(0)
-
-
-def ints(*values):
-    return np.array(values, np.int64)
 
 
 def weights(*shape):

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from support.level_zero import Gpu, Local, Refused, descriptor, to_spirv
+from support.level_zero import Gpu, Local, Refused, address_of, descriptor, to_spirv
 
 SOURCE = """
 kernel void add(global int* x, int n) { x[get_global_id(0)] += n; }
@@ -49,14 +49,6 @@ def refusal(action, *arguments, **options):
     return 0
 
 
-def address(array):
-    return c_void_p(array.ctypes.data)
-
-
-def copy(to, source, size, through=None):
-    gpu.call("zeCommandListAppendMemoryCopy", through or gpu.list, to, source, c_size_t(size), None, 0, None)
-
-
 def immediate_list(group=0, mode=2):
     queue = descriptor(0xE, c_uint32(group), c_uint32(0), c_uint32(0), c_uint32(mode))
     return gpu.make("zeCommandListCreateImmediate", gpu.context, gpu.device, queue)
@@ -68,17 +60,6 @@ def pool_of(flags):
 
 def events_of(pool):
     return [gpu.make("zeEventCreate", pool, descriptor(0x11, c_uint32(index))) for index in range(2)]
-
-
-def device_memory(size, chain=None):
-    return gpu.make(
-        "zeMemAllocDevice",
-        gpu.context,
-        descriptor(0x15, chain=chain),
-        c_size_t(size),
-        c_size_t(0),
-        gpu.device,
-    )
 
 
 def virtual_memory(mistake=None):
@@ -99,16 +80,16 @@ def virtual_memory(mistake=None):
         gpu.call("zeVirtualMemSetAccessAttribute", gpu.context, start, c_size_t(2 * PAGE), READ_ONLY)
     if mistake == "unmapped":
         gpu.call("zeVirtualMemUnmap", gpu.context, second, c_size_t(PAGE))
-        assert refusal(copy, address(x), second, 4)
+        assert refusal(gpu.copy, x, second, 4)
     gpu.launch(module, "add", (1,), (64,), across, np.int32(5))
     if mistake == "unmapped":
         return
-    copy(address(x), across, 256)
+    gpu.copy(x, across, 256)
     # The same physical page, at another address.
     gpu.call("zeVirtualMemUnmap", gpu.context, start, c_size_t(2 * PAGE))
     gpu.call("zeVirtualMemMap", gpu.context, start, c_size_t(PAGE), physical, c_size_t(0), READ_ONLY)
     gpu.launch(module, "add", (1,), (64,), x, np.int32(1))
-    copy(address(x), start, 4)
+    gpu.copy(x, start, 4)
     assert x.tolist() == [5] + [6] * 63
     gpu.call("zeVirtualMemFree", gpu.context, start, c_size_t(2**35))
 
@@ -119,7 +100,7 @@ def copy_engine():
     assert [groups[2], groups[7]] == [0b111, 0b10]
     gpu.list = immediate_list(group=1, mode=1)
     source = np.arange(64, dtype=np.int32)
-    copy(address(x), address(source), 256)
+    gpu.copy(x, source, 256)
     assert x.tolist() == source.tolist()
     assert refusal(gpu.launch, module, "add", (1,), (1,), x, np.int32(1))
     regular = gpu.make("zeCommandListCreate", gpu.context, gpu.device, descriptor(0xF))
@@ -141,18 +122,18 @@ def timestamps():
         np.zeros((2, 4), np.uint64),
         gpu.array(np.zeros((2, 4), np.uint64)),
     )
-    assert gpu.ze.zeEventQueryKernelTimestamp(events[0], address(times)) == 1
+    assert gpu.ze.zeEventQueryKernelTimestamp(events[0], address_of(times)) == 1
     before = now()
     for event, row in zip(events, times, strict=True):
         gpu.launch(module, "add", (1,), (64,), x, np.int32(1), signal=event)
-        gpu.call("zeEventQueryKernelTimestamp", event, address(row))
+        gpu.call("zeEventQueryKernelTimestamp", event, address_of(row))
     assert before <= times[0, 0] < times[0, 1] <= times[1, 0] < times[1, 1] <= now()
     gpu.call(
         "zeCommandListAppendQueryKernelTimestamps",
         gpu.list,
         2,
         (c_void_p * 2)(*events),
-        address(written),
+        address_of(written),
         None,
         None,
         0,
@@ -161,7 +142,7 @@ def timestamps():
     assert (written == times).all()
     gpu.call("zeEventHostReset", events[0])
     gpu.call("zeCommandListAppendBarrier", gpu.list, events[0], 0, None)
-    gpu.call("zeEventQueryKernelTimestamp", events[0], address(times))
+    gpu.call("zeEventQueryKernelTimestamp", events[0], address_of(times))
     assert times[1, 1] <= times[0, 0] < times[0, 1]
 
 
@@ -184,7 +165,7 @@ def appended_lists(mistake=None):
 
 def launch_with_arguments():
     x[:] = range(64)
-    values = [address(x), c_size_t(32), c_uint32(2)]
+    values = [address_of(x), c_size_t(32), c_uint32(2)]
     pointers = (c_void_p * 3)(*map(ctypes.addressof, values))
     kernel = gpu.kernel(module, "reverse", (1,))
     gpu.call(
@@ -213,7 +194,7 @@ def indirect_launches(mistake=None):
         "zeCommandListAppendLaunchKernelIndirect",
         gpu.list,
         gpu.kernel(module, "add", (2,), x[32:], np.int32(9)),
-        address(counts),
+        address_of(counts),
         None,
         0,
         None,
@@ -223,8 +204,8 @@ def indirect_launches(mistake=None):
         gpu.list,
         2,
         kernels,
-        address(counts[4:]),
-        address(counts),
+        address_of(counts[4:]),
+        address_of(counts),
         None,
         0,
         None,
@@ -247,9 +228,9 @@ def cooperative_launches(mistake=None):
 
 def ipc():
     """Each process's kernel waits for the other's event, and neither host waits for its own kernel."""
-    memory, pool, handles = device_memory(256), pool_of(0x3), (IpcHandle * 2)()
+    memory, pool, handles = gpu.device_memory(256), pool_of(0x3), (IpcHandle * 2)()
     x[:] = 1
-    copy(memory, address(x), 256)
+    gpu.copy(memory, x, 256)
     gpu.call("zeMemGetIpcHandle", gpu.context, memory, byref(handles[0]))
     gpu.call("zeEventPoolGetIpcHandle", pool, byref(handles[1]))
     mine, theirs = events_of(pool)
@@ -259,7 +240,7 @@ def ipc():
     gpu.call(
         "zeCommandListAppendMemoryCopy",
         synchronous,
-        address(x),
+        address_of(x),
         memory,
         c_size_t(256),
         None,
@@ -294,7 +275,7 @@ def free_memory():
         gpu.call("zesMemoryGetState", memory, state)
         return struct.unpack_from("Q", state, 24)[0]
 
-    before, taken = free(), device_memory(1 << 20)
+    before, taken = free(), gpu.device_memory(1 << 20)
     assert before - free() == 1 << 20
     gpu.call("zeMemFree", gpu.context, taken)
     assert free() == before
@@ -320,8 +301,8 @@ def many_kernels(mistake=None):
 
 
 def beyond_4_gib(mistake=None):
-    assert refusal(device_memory, 2**32 + 4096) == 0x78000009
-    large = device_memory(2**32 + 4096, descriptor(0x20001, c_uint32(1)))
+    assert refusal(gpu.device_memory, 2**32 + 4096) == 0x78000009
+    large = gpu.device_memory(2**32 + 4096, descriptor(0x20001, c_uint32(1)))
     source = to_spirv(
         "kernel void k(global int* large, global int* x, long at) { large[at] = 7; *x = large[at + x[1]]; }",
         "-O0",

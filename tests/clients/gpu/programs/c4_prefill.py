@@ -3,12 +3,10 @@
 import sys
 from pathlib import Path
 
-import numpy as np
-
 from support import c4
 from support.level_zero import Gpu
 
 gpu = Gpu()
 name, groups, size, arguments = c4.prefill(64, int(sys.argv[2]))
-placed = [gpu.array(each) if isinstance(each, np.ndarray) else each for each in arguments]
+placed = gpu.placed(arguments)
 gpu.launch(gpu.module(Path(sys.argv[1]).read_bytes()), name, groups, size, *placed)

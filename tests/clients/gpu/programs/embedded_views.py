@@ -2,7 +2,7 @@
 
 import struct
 import sys
-from ctypes import byref, c_uint32, c_uint64, c_void_p
+from ctypes import byref, c_uint32, c_uint64
 
 import numpy as np
 
@@ -57,7 +57,7 @@ if way == "freed":
     with zesim.view(q):
         gpu.call("zeCommandListAppendLaunchKernel", commands, kernel, (c_uint32 * 3)(1, 1, 1), None, 0, None)
     gpu.call("zeCommandListClose", commands)
-    gpu.call("zeMemFree", gpu.context, c_void_p(fused.ctypes.data))
+    gpu.free(fused)
     gpu.call("zeCommandQueueExecuteCommandLists", queue, 1, byref(commands), None)
     gpu.call("zeCommandQueueSynchronize", queue, c_uint64(-1))
 else:

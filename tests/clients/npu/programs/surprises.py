@@ -1,4 +1,4 @@
-"""surprises.py short|unequal|padded: what OpenVINO lets a program do with shapes. The last one then fails."""
+"""surprises.py within|short|unequal|padded: what OpenVINO lets a program do with shapes. The last fails."""
 
 import sys
 

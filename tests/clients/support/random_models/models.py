@@ -68,12 +68,12 @@ def finish(d, outputs):
     return model
 
 
-def single(seed, name=None, kind=None, rank=None):
-    """One op. None if it does not take that type or rank."""
+def single(seed):
+    """One op. None if no input that was drawn suits it."""
     d = Draw(seed)
-    name = name or d.choice(sorted(LAYERS))
+    name = d.choice(sorted(LAYERS))
     for _ in range(30):
-        x = d.input(d.shape(rank or d.choice(LAYERS[name][1])), kind or d.choice(TYPES))
+        x = d.input(d.shape(d.choice(LAYERS[name][1])), d.choice(TYPES))
         if outputs := apply(d, name, x):
             return finish(d, outputs)
     return None
