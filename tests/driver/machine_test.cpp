@@ -2,6 +2,7 @@
 #include <filesystem>
 #include <fstream>
 
+#include "sim/core/system/files.h"
 #include "tests/contract/npu.h"
 
 namespace zesim::test {
@@ -11,8 +12,7 @@ class Machine : public Npu {
  protected:
   // Made for Lunar Lake by driver 1.32.1.
   Creation loadSample() {
-    std::ifstream file(ZESIM_SAMPLES "/addition-v1.blob", std::ios::binary);
-    return create({std::istreambuf_iterator<char>(file), {}}, "", GraphFormat::Native);
+    return create(sim::readFile(ZESIM_SAMPLES "/addition-v1.blob"), "", GraphFormat::Native);
   }
   static Ir oneOp(const std::string& op) {
     Ir ir;
@@ -46,7 +46,7 @@ TEST_F(Machine, G16_IsALunarLakeNpu) {
   EXPECT_EQ(graph.runtimeVersion.minor, 13);
 }
 
-TEST_F(Machine, R7_ListsTheExtensionsOfTheNewestRelease) {
+TEST_F(Machine, R7_ListsTheExtensionsOfTheDefaultRelease) {
   EXPECT_THAT(extensions(), AllOf(::testing::SizeIs(13), Contains("ZE_extension_graph 16"),
                                   Contains("ZE_extension_external_memmap_sysmem 0")));
 }

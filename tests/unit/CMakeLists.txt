@@ -1,6 +1,6 @@
 add_executable(unit_tests
   build_flags_test.cpp copy_test.cpp disk_cache_test.cpp distribution_test.cpp docs_test.cpp
-  hazard_property_test.cpp journal_test.cpp overlap_test.cpp plan_test.cpp planning.cpp products_test.cpp
+  hazard_property_test.cpp journal_test.cpp layers_test.cpp overlap_test.cpp plan_test.cpp planning.cpp products_test.cpp
   published_data_test.cpp tiling_test.cpp vector_loops_test.cpp)
 # It names the modes of an access, and other files here those of a distribution.
 set_source_files_properties(hazard_property_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

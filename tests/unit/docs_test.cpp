@@ -1,51 +1,13 @@
-// The manual lists what the code's tables hold.
-#include <gmock/gmock.h>
+// The driver rules of docs/fidelity.md, against the tests and the code that cite them.
+#include <gtest/gtest.h>
 
-#include <filesystem>
-#include <fstream>
 #include <regex>
 #include <set>
 
+#include "tests/unit/source_tree.h"
+
 namespace zesim::sim {
 namespace {
-
-const std::filesystem::path kRoot = ZESIM_SOURCE_DIR;
-
-std::string textOf(const std::filesystem::path& path) {
-  std::ifstream file(kRoot / path);
-  return {std::istreambuf_iterator<char>(file), {}};
-}
-
-std::vector<std::filesystem::path> filesUnder(std::initializer_list<const char*> folders) {
-  std::vector<std::filesystem::path> files;
-  for (const char* folder : folders) {
-    for (const auto& file : std::filesystem::recursive_directory_iterator(kRoot / folder)) {
-      if (file.is_regular_file()) files.push_back(file);
-    }
-  }
-  return files;
-}
-
-TEST(Layers, TheRuntimeIncludesNothingOfTheSimulator) {
-  for (const auto& file : filesUnder({"runtime", "include"}))
-    EXPECT_FALSE(std::regex_search(textOf(file), std::regex(R"(#include .*\bsim/)"))) << file;
-}
-
-TEST(Layers, ChecksKnowNoBackEndAndNoEntryPoint) {
-  const std::regex below(R"(#include "sim/(graph|jit|driver|npu|gpu|process|schedule/backend))");
-  for (const auto& file : filesUnder({"sim/checks", "sim/commands"}))
-    EXPECT_FALSE(std::regex_search(textOf(file), below)) << file;
-}
-
-TEST(Layers, BackEndsKnowNoCheck) {
-  std::vector<std::filesystem::path> files = filesUnder({"sim/graph", "sim/jit", "sim/schedule"});
-  files.insert(files.end(), {"sim/driver/objects/simulator.cpp", "sim/npu/graphs/graph_simulator.cpp",
-                             "sim/gpu/kernels/kernel_simulator.cpp"});
-  for (const auto& file : files) {
-    EXPECT_THAT(textOf(file), ::testing::Not(::testing::HasSubstr("sim/checks/"))) << file;
-    EXPECT_TRUE(std::filesystem::exists(kRoot / file)) << file;
-  }
-}
 
 TEST(Docs, GiveEachDriverRuleATestOrAReason) {
   std::string tests;

@@ -5,17 +5,15 @@
 #include <algorithm>
 #include <fstream>
 
+#include "sim/core/system/files.h"
+
 namespace zesim::sim {
 namespace {
 
 class JournalTest : public ::testing::Test {
  protected:
-  ~JournalTest() override { std::filesystem::remove_all(folder); }
-
-  std::string folder = [] {
-    std::string pattern = ::testing::TempDir() + "journal-XXXXXX";
-    return std::string(mkdtemp(pattern.data()));
-  }();
+  TemporaryFolder temporary;
+  std::string folder = temporary.path();
   Journal journal = Journal::create(folder);
 };
 

@@ -1,4 +1,4 @@
-// Checks the planner against tables that are not part of the project. docs/tiling.md describes their columns.
+// Checks the planner against tables that are not part of the project. CONTRIBUTING.md lists their columns.
 #include <gtest/gtest.h>
 
 #include <fstream>
