@@ -96,36 +96,55 @@ bool sameArguments(const GraphSignature& own, const GraphSignature& real) {
   });
 }
 
-// The simulator builds the model for the same device, with the newest release's options.
-GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t wrappedDevice,
-                         const GraphSignature& signature, const GraphSource& source) {
-  ze_device_properties_t properties{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+std::shared_ptr<ShadowNotes> takeNotes(const RealNpu& npu, ze_device_handle_t wrappedDevice,
+                                       const ze_device_properties_t& device) {
   ze_driver_properties_t driver{ZE_STRUCTURE_TYPE_DRIVER_PROPERTIES};
   abi::ze_device_graph_properties_t graphs{};
-  real().zeDeviceGetProperties(unwrap<Device>(wrappedDevice), &properties);
   real().zeDriverGetProperties(npu.driver, &driver);
-  Settings settings = machine().settings;
-  const auto notes = std::make_shared<ShadowNotes>(ShadowNotes{.release = allReleases().back()});
-  GraphPayload payload{.shadow = notes};
   npu.graphs->pfnDeviceGetGraphProperties(wrappedDevice, &graphs);
+  auto notes = std::make_shared<ShadowNotes>(ShadowNotes{.release = allReleases().back()});
   notes->release.compiler = {graphs.compilerVersion.major, graphs.compilerVersion.minor};
   notes->machine =
       fmt::format("{} (device {:#x}), driver version {}, API {}, graph extension {}, compiler {}",
-                  properties.name, properties.deviceId, driver.driverVersion, dotted(npu.api),
+                  device.name, device.deviceId, driver.driverVersion, dotted(npu.api),
                   dotted(npu.graphExtension), dotted(notes->release.compiler.packed()));
-  if (!settings.dumpFolder.empty()) dumpMachine(settings.dumpFolder, notes->machine);
+  return notes;
+}
+
+// The simulator takes the model as for the same device, with the newest release's options.
+Settings settingsFor(uint32_t deviceId, const ShadowNotes& notes) {
+  Settings settings = machine().settings;
+  settings.profile.release = &notes.release;
+  // The real compiler has accepted it.
+  settings.judge = {Judge::Kind::None};
+  for (const DeviceProfile& known : allDevices()) {
+    if (known.deviceId == deviceId) settings.profile.device = &known;
+  }
+  return settings;
+}
+
+OpenedContainer openSource(const GraphSource& source, const Settings& settings) {
+  return openContainer(source.input, settings.profile.release->compiler, source.buildFlags);
+}
+
+void dumpSource(const GraphSource& source, const Settings& settings) try {
+  const OpenedContainer opened = openSource(source, settings);
+  dumpModel(settings.dumpFolder, opened.files, source.buildFlags,
+            CompileOptions::parse(source.buildFlags, settings));
+} catch (...) {
+  // The real driver has taken what zesim cannot read, so the program goes on.
+}
+
+// Compiling also saves the model for --dump.
+GraphPayload buildShadow(const std::shared_ptr<ShadowNotes>& notes, const GraphSignature& signature,
+                         const GraphSource& source, const Settings& settings) {
+  GraphPayload payload{.shadow = notes};
   if (source.format != abi::GraphFormat::NgraphLite) {
     notes->obstacle = "Its graph came as a native binary, which zesim cannot read.";
     return payload;
   }
-  settings.profile.release = &notes->release;
-  // The real compiler has accepted it.
-  settings.judge = {Judge::Kind::None};
-  for (const DeviceProfile& known : allDevices()) {
-    if (known.deviceId == properties.deviceId) settings.profile.device = &known;
-  }
   try {
-    const OpenedContainer opened = openContainer(source.input, notes->release.compiler, source.buildFlags);
+    const OpenedContainer opened = openSource(source, settings);
     payload.graph = CompiledGraph::compile(opened.files, source.buildFlags, settings);
     if (!sameArguments(*payload.graph->signature(), signature))
       notes->obstacle = "The driver describes its graph's arguments otherwise than the model does.";
@@ -140,9 +159,18 @@ GraphPayload buildShadow(const RealNpu& npu, ze_device_handle_t wrappedDevice,
 RealGraph::RealGraph(const RealNpu& npu, ze_device_handle_t wrappedDevice, abi::ze_graph_handle_t handle,
                      const GraphSource& source)
     : Graph(askForSignature(npu, handle)) {
-  // Building a model is also what saves it for --dump.
-  if (role() == Role::Shadows || !machine().settings.dumpFolder.empty())
-    payload_ = std::make_shared<GraphPayload>(buildShadow(npu, wrappedDevice, *signature(), source));
+  const bool dumps = !machine().settings.dumpFolder.empty();
+  if (role() != Role::Shadows && !dumps) return;
+  ze_device_properties_t device{ZE_STRUCTURE_TYPE_DEVICE_PROPERTIES};
+  real().zeDeviceGetProperties(unwrap<Device>(wrappedDevice), &device);
+  const std::shared_ptr<ShadowNotes> notes = takeNotes(npu, wrappedDevice, device);
+  const Settings settings = settingsFor(device.deviceId, *notes);
+  if (dumps) dumpMachine(settings.dumpFolder, notes->machine);
+  if (role() == Role::Shadows) {
+    payload_ = std::make_shared<GraphPayload>(buildShadow(notes, *signature(), source, settings));
+  } else if (source.format == abi::GraphFormat::NgraphLite) {
+    dumpSource(source, settings);
+  }
 }
 
 }  // namespace zesim::sim

@@ -33,6 +33,7 @@ class RealGraph final : public Graph {
   RealGraph(const RealNpu& npu, ze_device_handle_t wrappedDevice, abi::ze_graph_handle_t handle,
             const GraphSource& source);
 
+  // Null unless the target is shadow.
   [[nodiscard]] const std::shared_ptr<const GraphPayload>& payload() const { return payload_; }
 
  private:

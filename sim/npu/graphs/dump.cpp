@@ -1,5 +1,7 @@
 #include "sim/npu/graphs/dump.h"
 
+#include <atomic>
+
 #include "sim/core/findings/findings.h"
 #include "sim/core/system/files.h"
 #include "sim/core/text/hash.h"
@@ -30,6 +32,8 @@ void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std
 }
 
 void dumpMachine(const std::filesystem::path& folder, std::string_view description) {
+  static constinit std::atomic<bool> wasSaved = false;
+  if (wasSaved.exchange(true)) return;
   const std::string text =
       fmt::format("{}\nThe --driver in a graph's notes is the simulator's.\n", description);
   saveForDump("The device's description", [&] {

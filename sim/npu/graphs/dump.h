@@ -16,7 +16,7 @@ void dumpModel(const std::filesystem::path& folder, const ModelFiles& model, std
 // Runs `write`, and reports it if that fails. `what` starts the sentence.
 void saveForDump(std::string_view what, const std::function<void()>& write);
 
-// Says which real device and driver the folder is from.
+// Says which real device and driver the folder is from. Only a process's first call writes.
 void dumpMachine(const std::filesystem::path& folder, std::string_view description);
 
 }  // namespace zesim::sim
