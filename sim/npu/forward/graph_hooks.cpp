@@ -25,7 +25,6 @@ ze_result_t createGraph(ze_context_handle_t context, ze_device_handle_t device, 
   if (faultInFlight != ZE_RESULT_SUCCESS) return faultInFlight;
   const auto remember = [&] {
     count(Stat::Graphs);
-    process().handles.pardon(*out);
     const GraphSource source{descriptor->format,
                              std::as_bytes(std::span(descriptor->pInput, descriptor->inputSize)),
                              descriptor->pBuildFlags == nullptr ? "" : descriptor->pBuildFlags};

@@ -1,7 +1,5 @@
 #include "sim/npu/forward/shadow.h"
 
-#include <cstring>
-
 #include "sim/checks/comparison.h"
 #include "sim/checks/oddities.h"
 #include "sim/commands/bounded_arguments.h"
@@ -55,6 +53,35 @@ class MemoryCopy {
   };
   std::map<const Allocation*, Part> parts_;
 };
+
+const std::vector<GraphSignature::Argument>& simulatorsArguments(const Command& graph) {
+  return graph.as<RunGraph>()->payload->graph->signature()->arguments;
+}
+
+// The driver calls a boolean a byte, and the simulator's build does not.
+void useSimulatorsTypes(Command& graph) {
+  for (size_t i = 0; i < graph.accesses.size(); ++i)
+    graph.accesses[i].view.type = simulatorsArguments(graph)[i].storedElement;
+}
+
+// By argument. A state is read and written in one place, so the dump needs them from before the run.
+using InputCopies = std::vector<std::vector<std::byte>>;
+
+InputCopies copyInputs(const Command& graph) {
+  InputCopies inputs(graph.accesses.size());
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const View& view = graph.accesses[i].view;
+    if (!writes(graph.accesses[i].mode)) inputs[i].assign(view.data, view.data + spanOf(view).size());
+  }
+  return inputs;
+}
+
+void dumpDifference(Command graph, InputCopies& inputs, const std::vector<View>& fromDevice) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].empty()) graph.accesses[i].view.data = inputs[i].data();
+  }
+  saveDifference(machine().settings.dumpFolder, graph, fromDevice, machine().settings.tolerance);
+}
 
 // Plays the commands on the copy from before the job, and holds each graph against the one from after it.
 class Replay {
@@ -113,58 +140,52 @@ class Replay {
            *moved.title);
   }
 
-  // By argument. A state is read and written in one place, so the dump needs copies.
-  [[nodiscard]] static std::vector<std::vector<std::byte>> keepInputs(const Command& graph) {
-    std::vector<std::vector<std::byte>> inputs(graph.accesses.size());
-    for (size_t i = 0; !machine().settings.dumpFolder.empty() && i < inputs.size(); ++i) {
-      const View& view = graph.accesses[i].view;
-      if (!writes(graph.accesses[i].mode)) inputs[i].assign(view.data, view.data + spanOf(view).size());
-    }
-    return inputs;
-  }
-
   // Returns whether every output was compared.
   bool playGraph(size_t index, Command& moved) {
-    const Command& original = *commands_[index];
-    const Settings& settings = machine().settings;
-    // The driver calls a boolean a byte, and the simulator's build does not.
-    const auto& arguments = original.as<RunGraph>()->payload->graph->signature()->arguments;
-    for (size_t i = 0; i < moved.accesses.size(); ++i)
-      moved.accesses[i].view.type = arguments[i].storedElement;
-    auto inputs = keepInputs(moved);
+    useSimulatorsTypes(moved);
+    const bool dumps = !machine().settings.dumpFolder.empty() && !moved.as<RunGraph>()->signature->hasBounds;
+    InputCopies inputs = dumps ? copyInputs(moved) : InputCopies();
     const Completion completion = machine().personality.backend->run(moved, {});
     if (completion.result != ZE_RESULT_SUCCESS) return false;
     reportOddities(completion);
-    std::vector<View> fromDevice(moved.accesses.size());
-    Command shaped = original;
+    const Compared compared = compareOutputs(index, moved);
+    if (compared.differs && dumps) dumpDifference(moved, inputs, compared.fromDevice);
+    // Later commands start from what the device gave, so that rounding does not add up.
     for (size_t i = 0; i < moved.accesses.size(); ++i) {
+      if (compared.fromDevice[i].data != nullptr) copy(compared.fromDevice[i], moved.accesses[i].view);
+    }
+    return compared.isWhole;
+  }
+
+  struct Compared {
+    std::vector<View> fromDevice;  // by argument, with data for the outputs that were compared
+    bool isWhole = true;
+    bool differs = false;
+  };
+
+  // Cuts the bounded outputs of `moved` to the shapes of this run, since what lies beyond is not defined.
+  Compared compareOutputs(size_t index, Command& moved) const {
+    const Command& original = *commands_[index];
+    Command shaped = original;
+    const auto& arguments = simulatorsArguments(moved);
+    for (size_t i = 0; i < arguments.size(); ++i) {
       if (arguments[i].isInput || !arguments[i].bounds) continue;
-      // What lies beyond the shape of this run is not defined.
       const Dims shape = readShape(moved, i);
       shaped.accesses[i].view = viewAt(original, i, shape);
       moved.accesses[i].view = viewAt(moved, i, shape);
     }
-    bool isWhole = true;
-    bool differs = false;
-    for (size_t i = 0; i < moved.accesses.size(); ++i) {
-      const Access& output = original.accesses[i];
-      if (!inputs[i].empty()) moved.accesses[i].view.data = inputs[i].data();
-      if (!writes(output.mode)) continue;
-      if (!outputShows(index, output)) {
-        isWhole = false;
+    Compared compared{std::vector<View>(arguments.size())};
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (!writes(original.accesses[i].mode)) continue;
+      if (!outputShows(index, original.accesses[i])) {
+        compared.isWhole = false;
         continue;
       }
-      fromDevice[i] = after_.viewOf(shaped.accesses[i]);
-      differs |= !compareOutput(shaped, i, readReals(fromDevice[i]), readReals(moved.accesses[i].view),
-                                settings.tolerance);
+      compared.fromDevice[i] = after_.viewOf(shaped.accesses[i]);
+      compared.differs |= !compareOutput(shaped, i, readReals(compared.fromDevice[i]),
+                                         readReals(moved.accesses[i].view), machine().settings.tolerance);
     }
-    if (differs && !settings.dumpFolder.empty() && !original.as<RunGraph>()->signature->hasBounds)
-      saveDifference(settings.dumpFolder, moved, fromDevice, settings.tolerance);
-    // Later commands start from what the device gave, so that rounding does not add up.
-    for (size_t i = 0; i < fromDevice.size(); ++i) {
-      if (fromDevice[i].data != nullptr) copy(fromDevice[i], moved.accesses[i].view);
-    }
-    return isWhole;
+    return compared;
   }
 
   const SharedCommands& commands_;

@@ -56,8 +56,7 @@ void reportSurprises(const Plan& plan) {
     if (!argument.dropsInitializer) continue;
     report(Rule::StateInitializerDropped,
            "{} is a state whose first value in the model is not plainly zero. On the NPU it starts as zeros, "
-           "and "
-           "is reset to zeros. Set it before the first inference.",
+           "and is reset to zeros. Set it before the first inference.",
            toString(argument));
   }
 }
