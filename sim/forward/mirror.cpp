@@ -60,7 +60,7 @@ void meetContext(ze_context_handle_t context) {
   static auto& mutex = *new ForkSafeMutex;
   const std::scoped_lock lock(mutex);
   if (machine().personality.hasNpuQuirks || process().handles.find(kHandleTag, context)) return;
-  // A driver that has one is new enough to make events outside a pool.
+  // A driver that has a default context is new enough to make events outside a pool.
   expectUnknownEvents();
   adoptContext(context);
 }

@@ -14,8 +14,8 @@ struct Mirrored : Mirroring {
   std::optional<Refusal> refusal;
 };
 
-// Runs some of the simulator's code, and keeps its refusal. It throws only that of freed memory on the GPU,
-// whose driver would go ahead.
+// Runs some of the simulator's code, and keeps its refusal. Only a use of freed memory on the GPU is thrown,
+// since the real driver would go ahead with it.
 Mirrored mirror(const std::function<ze_result_t()>& simulate, Rehearse rehearse = {});
 
 // After the real driver has answered a call that the simulator would have refused.

@@ -7,8 +7,8 @@ add_library(zesim_gpu_objects OBJECT
   forward/kernel_hooks.cpp forward/real_kernel.cpp forward/rehearsal.cpp forward/shadow.cpp forward/shadow_memory.cpp
   kernels/kernel.cpp kernels/kernel_simulator.cpp kernels/module.cpp kernels/module_input.cpp kernels/native_binary.cpp
   kernels/native_probe.cpp kernels/product.cpp
-  memory/declared_views.cpp memory/device_memory.cpp memory/memory_finder.cpp memory/region_copy.cpp
-  memory/virtual_memory.cpp)
+  memory/any_side.cpp memory/declared_views.cpp memory/device_memory.cpp memory/memory_finder.cpp
+  memory/region_copy.cpp memory/virtual_memory.cpp)
 target_link_libraries(zesim_gpu_objects PUBLIC zesim_forward zesim_jit)
 
 add_library(ze_zesim_gpu SHARED)

@@ -5,7 +5,7 @@
 #include "sim/driver/objects/list.h"
 #include "sim/driver/objects/simulator.h"
 #include "sim/gpu/entries/entries.h"
-#include "sim/gpu/memory/region_copy.h"
+#include "sim/gpu/memory/any_side.h"
 
 namespace zesim::sim {
 namespace {

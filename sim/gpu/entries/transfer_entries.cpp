@@ -4,6 +4,7 @@
 #include "sim/driver/objects/driver.h"
 #include "sim/driver/objects/list.h"
 #include "sim/gpu/entries/entries.h"
+#include "sim/gpu/memory/any_side.h"
 #include "sim/gpu/memory/region_copy.h"
 
 namespace zesim::sim {

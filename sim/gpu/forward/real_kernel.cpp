@@ -3,7 +3,6 @@
 #include <cstring>
 
 #include "sim/core/findings/findings.h"
-#include "sim/core/text/kernel_names.h"
 #include "sim/driver/calls/role.h"
 #include "sim/driver/objects/transfers.h"
 #include "sim/forward/hooks.h"
@@ -48,8 +47,7 @@ RealModule::RealModule(std::shared_ptr<Context> owner, const ze_module_desc_t& d
 
 RealKernel::RealKernel(ze_kernel_handle_t handle, const RealModule* module,
                        const ze_kernel_desc_t& descriptor)
-    : title_(std::make_shared<std::string>(
-          fmt::format("kernel '{}'", readableKernelName(descriptor.pKernelName)))) {
+    : title_(makeKernelTitle(descriptor.pKernelName)) {
   if (role() != Role::Shadows) return;
   twin_.attempt([&] {
     giveUpUnless(module != nullptr, "zesim did not see its module made.");

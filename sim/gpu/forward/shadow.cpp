@@ -55,8 +55,19 @@ class KernelShadow final : public Shadow {
   }
 
   void afterDevice(const Commands& /*commands*/) override {
+    compareWithDevice(keepLastWrites());
+    for (const Rehearsal::Played& each : rehearsal_.played()) {
+      if (each.command->as<LaunchKernel>() == nullptr) continue;
+      count(each.doubt.empty() ? Stat::Shadowed : Stat::NotShadowed);
+      if (!each.doubt.empty())
+        report(Rule::NotShadowed, "Not all results of {} were compared: {}.", *each.command->title,
+               each.doubt);
+    }
+  }
+
+  // Memory shows only the last write to each byte, so outputs lose the others. Returns all that was written.
+  ByteSet keepLastWrites() {
     std::vector<Rehearsal::Played>& played = rehearsal_.played();
-    // Memory shows only the last write to each byte.
     ByteSet later;
     std::for_each(played.rbegin(), played.rend(), [&](Rehearsal::Played& each) {
       if (each.doubt.empty() && each.written.meets(later)) each.doubt = "its job overwrites some of them";
@@ -66,10 +77,14 @@ class KernelShadow final : public Shadow {
       }
       later = later.with(each.written);
     });
+    return later;
+  }
+
+  void compareWithDevice(const ByteSet& written) {
     ShadowMemory device(context());
     // After one difference, the later kernels have other inputs.
     bool agrees = true;
-    for (Rehearsal::Played& each : played) {
+    for (Rehearsal::Played& each : rehearsal_.played()) {
       if (!agrees) each.doubt = "an earlier result of its job differed";
       for (const KernelOutput& output : each.outputs) {
         agrees = agrees && compareKernelOutput(*each.command, output, device.gather(output.bytes),
@@ -77,15 +92,8 @@ class KernelShadow final : public Shadow {
                                                each.rounds ? machine().settings.tolerance : 0);
       }
     }
-    if (const ByteSet around = rehearsal_.memory().writtenPieces().without(later); agrees)
+    if (const ByteSet around = rehearsal_.memory().writtenPieces().without(written); agrees)
       compareAroundKernels(device.gather(around), rehearsal_.memory().gather(around));
-    for (const Rehearsal::Played& each : played) {
-      if (each.command->as<LaunchKernel>() == nullptr) continue;
-      count(each.doubt.empty() ? Stat::Shadowed : Stat::NotShadowed);
-      if (!each.doubt.empty())
-        report(Rule::NotShadowed, "Not all results of {} were compared: {}.", *each.command->title,
-               each.doubt);
-    }
   }
 
   Rehearsal rehearsal_;

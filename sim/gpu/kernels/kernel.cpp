@@ -32,14 +32,28 @@ void addEmbeddedPointers(jit::Launch& launch, const Context& context) {
   }
 }
 
+// What the device reads when it starts an indirect launch.
+template <typename Count>
+Access findCount(const Context& context, const Count* count, std::string_view role) {
+  Side side = findSide(context, fmt::format("The {}", role), bytesAt(count, sizeof *count),
+                       ZE_RESULT_ERROR_INVALID_ARGUMENT);
+  refuseUnless(side.allocation->bytesFrom(count) >= sizeof *count, ZE_RESULT_ERROR_INVALID_ARGUMENT,
+               "The {} runs past the end of its allocation.", role);
+  return {std::move(side.allocation), side.bytes, Mode::Read, role};
+}
+
 }  // namespace
+
+std::shared_ptr<const std::string> makeKernelTitle(std::string_view name) {
+  return std::make_shared<std::string>(fmt::format("kernel '{}'", readableKernelName(name)));
+}
 
 Kernel::Kernel(const Module& module, std::string_view name, bool forcesResidency)
     : next_{module.program()},
       forcesResidency_(forcesResidency),
       reach_(product().largestAllocation == 0 || module.wasBuiltWith(kLargeBuffers) ? UINT64_MAX
                                                                                     : uint64_t{1} << 32U),
-      title_(std::make_shared<std::string>(fmt::format("kernel '{}'", readableKernelName(name)))) {
+      title_(makeKernelTitle(name)) {
   const auto& kernels = next_.program->module().kernels;
   number_ = std::ranges::find(kernels, name, &jit::KernelOutline::name) - kernels.begin();
   if (number_ == kernels.size()) {
@@ -143,7 +157,7 @@ void Kernel::setGlobalOffset(const jit::Triple& offset) {
   next_.globalOffset = offset;
 }
 
-void Kernel::applyDeclaredViews(jit::Launch& launch) const {
+void Kernel::applyViewSettings(jit::Launch& launch) const {
   if (!machine().settings.views.empty() && !wasLaunched_.test_and_set())
     process().recorder.noteLaunch(readableKernelName(outline().name));
   for (const auto& [kernel, index, rows] : machine().settings.views) {
@@ -167,7 +181,7 @@ uint32_t Kernel::mostCooperativeGroups() const {
 }
 
 void Kernel::checkGrid(const jit::Launch& launch) const {
-  const __int128 groups = __int128{launch.groups[0]} * launch.groups[1] * launch.groups[2];
+  const __int128 groups = countGroups(launch);
   refuseUnless(groups <= kMostGroups, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
                "{} groups are too many.", fmt::join(launch.groups, " x "));
   refuseUnless(!launch.isCooperative || groups <= mostCooperativeGroups(), ZE_RESULT_ERROR_INVALID_ARGUMENT,
@@ -178,6 +192,28 @@ void Kernel::checkGrid(const jit::Launch& launch) const {
                ZE_RESULT_ERROR_INVALID_ARGUMENT,
                "Kernel '{}' has a barrier of the whole device, so its launch has to be cooperative.",
                outline().name);
+}
+
+void Kernel::bindPointers(jit::Launch& launch, const Context& context, std::vector<Access>& accesses) const {
+  for (size_t i = 0; i < launch.arguments.size(); ++i) {
+    jit::Argument& argument = launch.arguments[i];
+    if (outline().parameters[i].kind != Kind::Global) continue;
+    argument.reach = reach_;
+    // A pointer may stand just past the end of its array. Any other is accepted too, as by Intel's driver.
+    auto allocation = context.find(std::bit_cast<void*>(argument.address()));
+    if (!allocation) allocation = context.find(std::bit_cast<void*>(argument.address() - 1));
+    if (allocation) argument.allocation = extentOf(*allocation);
+    if (allocation && !argument.view) bindDeclaredView(argument, allocation);
+    // SYCL passes a buffer that kernels do not read, and frees it early. An unused pointer matters only in
+    // that it makes memory resident.
+    if (allocation && (launch.description().parameters[i].isUsed || indirectAccess != kAnyIndirectAccess)) {
+      accesses.push_back(
+          {allocation, bytesAt(allocation->base, allocation->size), Mode::Unknown, (*roles_)[i]});
+    }
+    for (const jit::Extent& variable : launch.program->variables()) {
+      if (variable.holds(argument.address(), 1)) argument.allocation = variable;
+    }
+  }
 }
 
 SharedCommand Kernel::makeLaunch(const std::shared_ptr<Context>& context, const Grid& grid) const {
@@ -195,39 +231,14 @@ SharedCommand Kernel::makeLaunch(const std::shared_ptr<Context>& context, const 
   launch.isCooperative = grid.isCooperative;
   checkGrid(launch);
   launch.mostRounds = machine().settings.kernelRounds;
-  applyDeclaredViews(launch);
+  applyViewSettings(launch);
 
   Command command{.title = title_, .call = currentCall};
-  for (size_t i = 0; i < launch.arguments.size(); ++i) {
-    jit::Argument& argument = launch.arguments[i];
-    if (outline().parameters[i].kind != Kind::Global) continue;
-    argument.reach = reach_;
-    // A pointer may stand just past the end of its array. Any other is accepted too, as by Intel's driver.
-    auto allocation = context->find(std::bit_cast<void*>(argument.address()));
-    if (!allocation) allocation = context->find(std::bit_cast<void*>(argument.address() - 1));
-    if (allocation) argument.allocation = extentOf(*allocation);
-    if (allocation && !argument.view) bindDeclaredView(argument, allocation);
-    // SYCL passes a buffer that kernels do not read, and frees it early. An unused pointer matters only in
-    // that it makes memory resident.
-    if (allocation && (compiled.description.parameters[i].isUsed || indirectAccess != kAnyIndirectAccess)) {
-      command.accesses.push_back(
-          {allocation, bytesAt(allocation->base, allocation->size), Mode::Unknown, (*roles_)[i]});
-    }
-    for (const jit::Extent& variable : launch.program->variables()) {
-      if (variable.holds(argument.address(), 1)) argument.allocation = variable;
-    }
-  }
+  bindPointers(launch, *context, command.accesses);
   addEmbeddedPointers(launch, *context);
-  const auto read = [&](const auto* number, std::string_view role) {
-    if (number == nullptr) return;
-    Side side = findSide(*context, fmt::format("The {}", role), bytesAt(number, sizeof *number),
-                         ZE_RESULT_ERROR_INVALID_ARGUMENT);
-    refuseUnless(side.allocation->bytesFrom(number) >= sizeof *number, ZE_RESULT_ERROR_INVALID_ARGUMENT,
-                 "The {} runs past the end of its allocation.", role);
-    command.accesses.push_back({std::move(side.allocation), side.bytes, Mode::Read, role});
-  };
-  read(grid.counts, "group count");
-  read(grid.launches, "number of launches");
+  if (grid.counts != nullptr) command.accesses.push_back(findCount(*context, grid.counts, "group count"));
+  if (grid.launches != nullptr)
+    command.accesses.push_back(findCount(*context, grid.launches, "number of launches"));
   const bool hasGroups = std::ranges::min(launch.groups) > 0 || grid.counts != nullptr;
   command.operation = LaunchKernel{
       indirectAccess | (forcesResidency_ ? uint32_t{ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE} : 0U), hasGroups,

@@ -11,6 +11,9 @@ inline constexpr ze_kernel_indirect_access_flags_t kAnyIndirectAccess =
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_HOST | ZE_KERNEL_INDIRECT_ACCESS_FLAG_DEVICE |
     ZE_KERNEL_INDIRECT_ACCESS_FLAG_SHARED;
 
+// What messages call a kernel of that name.
+std::shared_ptr<const std::string> makeKernelTitle(std::string_view name);
+
 class Kernel : public Object {
  public:
   using Handle = ze_kernel_handle_t;
@@ -42,7 +45,10 @@ class Kernel : public Object {
 
  private:
   [[nodiscard]] const jit::Parameter& parameterAt(uint32_t index) const;
-  void applyDeclaredViews(jit::Launch& launch) const;
+  // Those of --view.
+  void applyViewSettings(jit::Launch& launch) const;
+  // Gives each global pointer its allocation and declared view, and adds those that the kernel may use.
+  void bindPointers(jit::Launch& launch, const Context& context, std::vector<Access>& accesses) const;
   void checkGrid(const jit::Launch& launch) const;
 
   SingleUserMutex mutex_{kKind};

@@ -24,8 +24,7 @@ jit::Launch settled(const KernelPayload& payload) {
   if (grid.position < launches) std::memcpy(&counts, grid.counts, sizeof counts);
   jit::Launch launch = payload.launch;
   launch.groups = {counts.groupCountX, counts.groupCountY, counts.groupCountZ};
-  refuseUnless(__int128{launch.groups[0]} * launch.groups[1] * launch.groups[2] <= kMostGroups,
-               ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
+  refuseUnless(countGroups(launch) <= kMostGroups, ZE_RESULT_ERROR_INVALID_GLOBAL_WIDTH_DIMENSION,
                "An indirect launch finds {} groups, which are too many.", fmt::join(launch.groups, " x "));
   return launch;
 }

@@ -7,6 +7,11 @@ namespace zesim::sim {
 
 inline constexpr int64_t kMostGroups = INT64_MAX / jit::kLargestGroup;
 
+// Wide enough for any counts that a program can give.
+inline __int128 countGroups(const jit::Launch& launch) {
+  return __int128{launch.groups[0]} * launch.groups[1] * launch.groups[2];
+}
+
 // How many groups a launch has.
 struct Grid {
   ze_group_count_t groups{};

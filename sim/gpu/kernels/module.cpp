@@ -9,7 +9,7 @@
 namespace zesim::sim {
 
 Module::Module(std::vector<std::string> sources) : sources_(std::move(sources)) {
-  for (const std::string_view flag : {kLargeBuffers, kFp64FailsLater}) {
+  for (const std::string_view flag : kModuleFlags) {
     if (std::ranges::any_of(sources_, [&](const std::string& source) { return jit::hasMark(source, flag); }))
       flags_.push_back(flag);
   }

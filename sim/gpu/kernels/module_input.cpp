@@ -23,7 +23,7 @@ std::string prepare(const uint8_t* bytes, size_t size, const ze_module_constants
     requirePointer(constants[given->pConstantIds[i]] = given->pConstantValues[i], "a constant");
   }
   std::string module = jit::prepareSpirv(inputOf(bytes, size), constants);
-  for (const std::string_view flag : {kLargeBuffers, kFp64FailsLater}) {
+  for (const std::string_view flag : kModuleFlags) {
     if (flags.find(flag) != std::string::npos) jit::addMark(module, flag);
   }
   return module;

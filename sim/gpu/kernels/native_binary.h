@@ -8,7 +8,7 @@
 namespace zesim::sim {
 
 std::string packModules(const std::vector<std::string>& modules);
-// Throws Problem::BadBinary, or Problem::NotSimulated for a real GPU's binary.
+// Throws Problem::BadBinary.
 std::vector<std::string> unpackModules(std::span<const std::byte> binary);
 
 }  // namespace zesim::sim
