@@ -1,39 +1,81 @@
 #include "tools/cli/completion.h"
 
-#include <map>
+#include <algorithm>
+#include <array>
+#include <functional>
 #include <span>
 #include <utility>
 
 #include "sim/core/findings/rules.h"
 #include "sim/core/settings/gpu_products.h"
 #include "sim/core/settings/profile.h"
+#include "sim/core/settings/settings.h"
 #include "sim/core/text/error.h"
+#include "tools/cli/host/installation.h"
+#include "tools/cli/run/requirements.h"
+#include "tools/cli/run/run.h"
 
 namespace zesim::cli {
 namespace {
 
 using Candidates = std::vector<std::string>;
 
+struct Shell {
+  std::string_view name;
+  std::string_view script;
+};
+
+constexpr std::string_view kBashScript =
+    R"(_zesim() { mapfile -t COMPREPLY < <("$1" __complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2"); }
+complete -o default -F _zesim zesim
+)";
+constexpr std::string_view kZshScript = R"script(_zesim() {
+  local -a found=(${(f)"$(zesim __complete "${(@)words[2,CURRENT]}")"})
+  if (( $#found )); then compadd -a found; else _files; fi
+}
+compdef _zesim zesim
+)script";
+constexpr std::string_view kFishScript = R"(function __zesim_words
+    set -l current (commandline -ct)
+    set -l before (commandline -opc)
+    set -e before[1]
+    zesim __complete $before "$current"
+end
+complete -c zesim -n 'count (__zesim_words) >/dev/null' -f -a '(__zesim_words)'
+)";
+constexpr auto kShells =
+    std::to_array<Shell>({{"bash", kBashScript}, {"zsh", kZshScript}, {"fish", kFishScript}});
+
+template <typename Items, typename Name = std::identity>
+Candidates namesOf(const Items& items, Name name = {}) {
+  Candidates names;
+  names.reserve(items.size());
+  for (const auto& item : items) names.emplace_back(std::invoke(name, item));
+  return names;
+}
+
+Candidates deviceNames() {
+  Candidates names = namesOf(sim::allDevices(), &sim::DeviceProfile::name);
+  names.emplace(names.begin(), sim::kGenericGpu);
+  for (const sim::GpuProduct& gpu : sim::allGpus()) names.emplace_back(gpu.name);
+  return names;
+}
+
 // By the name of an option or of a positional argument.
 Candidates valuesFor(const std::string& name) {
-  std::map<std::string, Candidates> values = {
-      {"--check", {"races", "uninitialised", "leaks", "host-access", "all"}},
-      {"--compiler", {"builtin", "intel", "none"}},
-      {"--device", {std::string(sim::kGenericGpu)}},
-      {"--fail-on", {"error", "warning", "never"}},
-      {"--loader", {"auto", "system", "bundled"}},
-      {"--precision", {"f16", "f32"}},
-      {"--require", {"npu", "strides", "gpu", "no-fallback"}},
-      {"--schedule", {"late", "eager"}},
-      {"--target", {"sim", "hardware", "checked", "shadow"}},
-      {"PART", {"include", "cmake", "scenarios"}},
-      {"SHELL", {"bash", "zsh", "fish"}}};
-  for (const sim::DeviceProfile& device : sim::allDevices()) values["--device"].emplace_back(device.name);
-  for (const sim::GpuProduct& gpu : sim::allGpus()) values["--device"].emplace_back(gpu.name);
-  for (const sim::ReleaseProfile& release : sim::allReleases())
-    values["--driver"].push_back(toString(release.version));
-  for (const sim::RuleInfo& rule : sim::allRules()) values["ID"].emplace_back(rule.id);
-  return values[name == "--allow" ? "ID" : name];
+  using enum Target;
+  if (name == "--allow" || name == "ID") return namesOf(sim::allRules(), &sim::RuleInfo::id);
+  if (name == "--device") return deviceNames();
+  if (name == "--driver")
+    return namesOf(sim::allReleases(), [](const auto& each) { return toString(each.version); });
+  if (name == "--fail-on") return namesOf(failOnChoices());
+  if (name == "--loader") return namesOf(loaderChoices());
+  if (name == "--require") return namesOf(allRequirements());
+  if (name == "--target")
+    return namesOf(std::array{Sim, Hardware, Checked, Shadow}, [](Target each) { return nameOf(each); });
+  if (name == "PART") return partNames();
+  if (name == "SHELL") return namesOf(kShells, &Shell::name);
+  return namesOf(sim::choicesOf(name));
 }
 
 std::vector<const CLI::App*> shownCommandsOf(const CLI::App& command) {
@@ -69,29 +111,10 @@ Candidates candidatesFor(const CLI::App& app, const std::vector<std::string>& wo
 }  // namespace
 
 std::string completionScript(std::string_view shell) {
-  if (shell == "bash") {
-    return R"(_zesim() { mapfile -t COMPREPLY < <("$1" __complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2"); }
-complete -o default -F _zesim zesim
-)";
-  }
-  if (shell == "zsh") {
-    return R"script(_zesim() {
-  local -a found=(${(f)"$(zesim __complete "${(@)words[2,CURRENT]}")"})
-  if (( $#found )); then compadd -a found; else _files; fi
-}
-compdef _zesim zesim
-)script";
-  }
-  sim::require(shell == "fish", sim::Problem::BadSetting,
+  const auto* found = std::ranges::find(kShells, shell, &Shell::name);
+  sim::require(found != kShells.end(), sim::Problem::BadSetting,
                "There is no completion for '{}'. Choose bash, zsh or fish.", shell);
-  return R"(function __zesim_words
-    set -l current (commandline -ct)
-    set -l before (commandline -opc)
-    set -e before[1]
-    zesim __complete $before "$current"
-end
-complete -c zesim -n 'count (__zesim_words) >/dev/null' -f -a '(__zesim_words)'
-)";
+  return std::string(found->script);
 }
 
 std::string completionsOf(const CLI::App& app, const std::vector<std::string>& words) {

@@ -6,6 +6,7 @@
 #include "sim/core/text/text.h"
 #include "tools/cli/completion.h"
 #include "tools/cli/host/child.h"
+#include "tools/cli/host/installation.h"
 
 namespace zesim::cli {
 namespace {
@@ -46,13 +47,15 @@ void addModelOptions(CLI::App& command, ModelChoice& model) {
 void addProfileOptions(CLI::App& command, sim::SettingTexts& settings) {
   command
       .add_option("--device", settings.device,
-                  "An NPU by name or platform number (default lunar-lake), gpu or a GPU product such as "
-                  "arc-b580, both with a comma, or none")
+                  fmt::format("An NPU by name or platform number (default {}), gpu or a GPU product such as "
+                              "arc-b580, both with a comma, or none",
+                              sim::kDefaultDevice))
       ->type_name("NAME")
       ->envname("ZESIM_DEVICE");
   command
-      .add_option("--driver", settings.driver,
-                  "The release of Intel's Linux driver to simulate (default 1.32.1)")
+      .add_option(
+          "--driver", settings.driver,
+          fmt::format("The release of Intel's Linux driver to simulate (default {})", sim::kDefaultRelease))
       ->type_name("RELEASE")
       ->envname("ZESIM_DRIVER");
   addCompilerOptions(command, settings);
@@ -247,7 +250,7 @@ CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
   addModelOptions(*command, options.model);
   addList(*command, "--device", options.settings.device, "NAME", "ZESIM_DEVICE", "An NPU, or all (default)");
   addList(*command, "--driver", options.settings.driver, "RELEASE", "ZESIM_DRIVER",
-          "A release of the driver (default 1.32.1), or all");
+          fmt::format("A release of the driver (default {}), or all", sim::kDefaultRelease));
   addCompilerOptions(*command, options.settings);
   CLI::Option* reduce = command->add_flag(
       "--reduce", options.reduces, "Save the smallest part of the model that is refused in the same way");
@@ -257,9 +260,9 @@ CLI::App* addCheck(CLI::App& app, CheckOptions& options) {
   command->add_option("--json", options.json, "Write the verdicts as JSON")->type_name("FILE");
   addJunitOption(*command, options.junit);
   command->footer(
-      "The exit status is 0 if every machine accepts the model, 1 if one does not, 2 for bad input, and 3 "
-      "if\n"
-      "zesim cannot tell.\n\nExample:\n  zesim check model.onnx --shape input_ids=1x128 --compiler intel");
+      "The exit status is 0 if every machine accepts the model, 1 if one does not, 2 for bad input, "
+      "and 3 if\nzesim cannot tell.\n\n"
+      "Example:\n  zesim check model.onnx --shape input_ids=1x128 --compiler intel");
   return command;
 }
 
@@ -374,7 +377,7 @@ Request parseArguments(std::span<char*> arguments) {
   pathCommand->add_option("PART", path.part, "include, cmake or scenarios")
       ->type_name("")
       ->required()
-      ->check(CLI::IsMember({"include", "cmake", "scenarios"}).description(""));
+      ->check(CLI::IsMember(partNames()).description(""));
   CLI::App* completionCommand =
       app.add_subcommand("completion", "Print a script that completes zesim's words in a shell")
           ->footer("Example:\n  eval \"$(zesim completion bash)\"");

@@ -32,7 +32,7 @@ std::string searchPath() {
 }
 
 bool choosesBundledLoader(std::string_view choice) {
-  const auto word = sim::parseChoice("--loader", choice, {"auto", "system", "bundled"});
+  const auto word = sim::parseChoice("--loader", choice, loaderChoices());
   if (word == "bundled") return true;
   const SystemLoader system = SystemLoader::probe();
   require(word == "auto" || !system.path.empty(), Problem::BadSetting,
@@ -109,9 +109,8 @@ void addDrivers(Environment& environment) {
 }
 
 Environment forRealDevice(Target target, const sim::SettingTexts& settings, std::string_view loader) {
-  require(sim::parseChoice("--loader", loader, {"auto", "system", "bundled"}) != "bundled",
-          Problem::BadSetting, "The bundled loader reaches only the simulator, but the target is {}.",
-          nameOf(target));
+  require(sim::parseChoice("--loader", loader, loaderChoices()) != "bundled", Problem::BadSetting,
+          "The bundled loader reaches only the simulator, but the target is {}.", nameOf(target));
   // The search path is named too, for a shell in which `zesim env` had put the bundled loader on it.
   Environment environment{target, sim::Settings::parse(settings), false, settings.toVariables()};
   environment.variables.insert(

@@ -15,6 +15,9 @@ struct MachineOptions {
   std::string scenario;
 };
 
+// What --loader takes. The first is the default.
+inline std::vector<std::string_view> loaderChoices() { return {"auto", "system", "bundled"}; }
+
 // What puts the target in front of a program.
 struct Environment {
   Target target;

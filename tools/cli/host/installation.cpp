@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <algorithm>
+#include <array>
+
 #include "sim/core/text/error.h"
 #include "zesim/abi/zesim.h"
 
@@ -10,6 +13,13 @@ namespace zesim::cli {
 namespace {
 
 constexpr const char* kLoaderName = "libze_loader.so.1";
+
+struct InstalledPart {
+  std::string_view name;
+  std::string_view folder;
+};
+constexpr auto kInstalledParts = std::to_array<InstalledPart>(
+    {{"include", "include"}, {"cmake", "lib/cmake/zesim"}, {"scenarios", "share/zesim/scenarios"}});
 
 std::filesystem::path libraryFolder() { return commandPath().parent_path().parent_path() / "lib"; }
 
@@ -21,10 +31,15 @@ std::filesystem::path npuDriverPath() { return libraryFolder() / abi::kNpuDriver
 std::filesystem::path gpuDriverPath() { return libraryFolder() / abi::kGpuDriver; }
 std::filesystem::path bundledLoaderPath() { return libraryFolder() / "zesim" / kLoaderName; }
 
+std::vector<std::string> partNames() {
+  std::vector<std::string> names;
+  names.reserve(kInstalledParts.size());
+  for (const InstalledPart& part : kInstalledParts) names.emplace_back(part.name);
+  return names;
+}
+
 std::filesystem::path installedPart(std::string_view part) {
-  const char* within = part == "cmake"       ? "lib/cmake/zesim"
-                       : part == "scenarios" ? "share/zesim/scenarios"
-                                             : "include";
+  const std::string_view within = std::ranges::find(kInstalledParts, part, &InstalledPart::name)->folder;
   std::filesystem::path folder = libraryFolder().parent_path() / within;
   sim::require(std::filesystem::is_directory(folder), sim::Problem::BadSetting,
                "This zesim has no folder '{}'. A build has it once it is installed.", folder.string());

@@ -12,7 +12,9 @@ std::filesystem::path suitePath();
 std::filesystem::path npuDriverPath();
 std::filesystem::path gpuDriverPath();
 std::filesystem::path bundledLoaderPath();
-// The folder of "include", "cmake" or "scenarios". Throws sim::Error if it is not there.
+// What `zesim path` takes.
+std::vector<std::string> partNames();
+// The folder of one of those. Throws sim::Error if it is not there.
 std::filesystem::path installedPart(std::string_view part);
 
 // The Level Zero loader that a program would find by itself.

@@ -30,8 +30,7 @@ constexpr auto kUses = std::to_array<RequiredUse>({
     {"strides", Stat::StridedBindings,
      "no graph ran on a non-dense view. OpenVINO passes an ROI's strides only if its port is named in "
      "NPU_ENABLE_STRIDES_FOR, and silently copies it unless its parent is NPU memory, such as a tensor from "
-     "the NPU context's "
-     "create_host_tensor"},
+     "the NPU context's create_host_tensor"},
 });
 
 // A stale binary in a cache is refused too, but the client then compiles the model anew.
@@ -45,11 +44,18 @@ bool keptFromNpu(const sim::Finding& finding) {
 
 }  // namespace
 
+Requirements allRequirements() {
+  Requirements names;
+  std::ranges::transform(kUses, std::back_inserter(names), &RequiredUse::name);
+  names.push_back(kNoFallback);
+  return names;
+}
+
 Requirements parseRequirements(const std::vector<std::string>& lists, Target target) {
   Requirements requirements;
   for (const std::string& list : lists) {
     for (const std::string& word : sim::split(list, ',')) {
-      const auto name = sim::parseChoice("--require", word, {"npu", "gpu", "strides", kNoFallback});
+      const auto name = sim::parseChoice("--require", word, allRequirements());
       require(name != kNoFallback || target == Target::Sim, sim::Problem::BadSetting,
               "Only the simulator can honour --require {}, but the target is {}.", name, nameOf(target));
       if (std::ranges::count(requirements, name) == 0) requirements.push_back(name);

@@ -8,6 +8,9 @@ namespace zesim::cli {
 
 using Requirements = std::vector<std::string_view>;
 
+// What --require takes.
+Requirements allRequirements();
+
 // Each list has commas. Throws sim::Error.
 Requirements parseRequirements(const std::vector<std::string>& lists, Target target);
 
