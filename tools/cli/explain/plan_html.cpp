@@ -33,7 +33,7 @@ void addMemoryChart(xml_node body, const PlanSummary& summary) {
   const double step = std::min(1180.0 / static_cast<double>(summary.layers.size()), 60.0);
   for (size_t i = 0; i < summary.layers.size(); ++i) {
     const LayerSummary& row = summary.layers[i];
-    const bool known = row.modelled() && !row.refused;
+    const bool known = row.isTiled();
     const double height = known ? std::max(1.0, 150.0 * static_cast<double>(row.peakBytes) /
                                                     static_cast<double>(summary.budget()))
                                 : 150;
@@ -61,10 +61,7 @@ void addVerdict(xml_node body, const PlanSummary& summary) {
           "Intel's compiler was not asked. --compiler intel does that, and adds its estimate of latency.");
     return;
   }
-  std::vector<sim::Explanation> refusals = summary.refusals;
-  if (refusals.empty())
-    refusals.push_back({judgement.layer, judgement.phrase, {judgement.explanation, judgement.remedy}});
-  for (const sim::Explanation& refusal : refusals) {
+  for (const sim::Explanation& refusal : summary.allRefusals()) {
     for (const std::string& sentence : refusal.reasoning) add(box, "p", "", sentence);
     if (!refusal.remedies.empty()) add(box, "p", "", "Planned again, it works with any one of:");
     xml_node list = add(box, "ul");
@@ -151,7 +148,7 @@ void addTable(xml_node body, const PlanSummary& summary) {
   for (size_t i = 0; i < summary.layers.size(); ++i) {
     const LayerSummary& row = summary.layers[i];
     const auto figure = [&](auto value, const char* unit = "") {
-      return row.modelled() && !row.refused ? fmt::format("{}{}", value, unit) : "-";
+      return row.isTiled() ? fmt::format("{}{}", value, unit) : "-";
     };
     xml_node line = addRow("td", {row.name(), row.ops, fmt::format("{}", fmt::join(row.shape, "×")),
                                   std::string(nameOf(row.layer->engine)), std::string(row.strategy()),

@@ -64,11 +64,8 @@ std::string toJson(const PlanSummary& summary) {
                {"budget", summary.budget()},
                {"refusals", Json::array()},
                {"layers", Json::array()}};
-  for (const sim::Explanation& refusal : summary.refusals) json["refusals"].push_back(jsonOf(refusal));
+  for (const sim::Explanation& refusal : summary.allRefusals()) json["refusals"].push_back(jsonOf(refusal));
   const sim::Judgement& judgement = summary.judgement;
-  if (!judgement.isAccepted() && summary.refusals.empty())
-    json["refusals"].push_back(jsonOf(
-        sim::Explanation{judgement.layer, judgement.phrase, {judgement.explanation, judgement.remedy}}));
   json["judge"] = toString(summary.judge);
   json["verdict"] = nameOf(judgement.outcome);
   if (judgement.estimate) json["compiler_estimate_us"] = judgement.estimate->microseconds;

@@ -49,6 +49,11 @@ PlanSummary PlanSummary::of(const sim::Plan& plan, std::string model, const sim:
   return summary;
 }
 
+std::vector<sim::Explanation> PlanSummary::allRefusals() const {
+  if (judgement.isAccepted() || !refusals.empty()) return refusals;
+  return {sim::Explanation{judgement.layer, judgement.phrase, {judgement.explanation, judgement.remedy}}};
+}
+
 std::string PlanSummary::machine() const {
   return fmt::format("{}: {} of {} bytes", toString(plan->profile), sim::counted(plan->clusters, "cluster"),
                      sim::grouped(budget()));

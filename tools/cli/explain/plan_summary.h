@@ -17,6 +17,8 @@ struct LayerSummary {
 
   [[nodiscard]] const std::string& name() const { return layer->head().label.name; }
   [[nodiscard]] bool modelled() const { return layer->notModelled.empty(); }
+  // Whether its pieces, clusters and bytes mean anything.
+  [[nodiscard]] bool isTiled() const { return modelled() && !refused; }
   // "refused", "not modelled", or the strategy's name.
   [[nodiscard]] std::string_view strategy() const;
 };
@@ -41,6 +43,8 @@ struct PlanSummary {
   [[nodiscard]] std::string latency() const;
   // One sentence.
   [[nodiscard]] std::string verdict() const;
+  // The planner's refusals. If it has none and the judge refuses, the judge's reason in that form.
+  [[nodiscard]] std::vector<sim::Explanation> allRefusals() const;
 };
 
 std::string toText(const PlanSummary& summary);

@@ -18,7 +18,7 @@ Row rowOf(const LayerSummary& layer, const PlanSummary& summary) {
              "-",
              "-",
              "-"};
-  if (layer.refused || !layer.modelled()) return row;
+  if (!layer.isTiled()) return row;
   row[kFirstNumber] = std::to_string(layer.layer->pieces.size());
   row[kFirstNumber + 1] = std::to_string(layer.clusters);
   row[kFirstNumber + 2] =
