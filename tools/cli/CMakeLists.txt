@@ -1,12 +1,12 @@
 add_executable(zesim
   host/child.cpp host/descendants.cpp host/environment.cpp host/helper.cpp host/installation.cpp
-  output/annotations.cpp output/outcome.cpp output/report.cpp output/terminal.cpp
+  output/annotations.cpp output/claim_file.cpp output/outcome.cpp output/report.cpp output/terminal.cpp
   run/recording.cpp run/requirements.cpp run/run.cpp
   suites/conform.cpp suites/conformance_record.cpp suites/scenarios.cpp
   model/model_input.cpp
   check/check.cpp check/machines.cpp check/reduce.cpp check/survey.cpp check/survey_json.cpp check/survey_text.cpp
   compiler/compilers.cpp
-  explain/drawings.cpp explain/explain.cpp  explain/plan_html.cpp explain/plan_json.cpp explain/plan_summary.cpp
+  explain/drawings.cpp explain/explain.cpp explain/plan_html.cpp explain/plan_json.cpp explain/plan_summary.cpp
   explain/plan_text.cpp
   info/doctor.cpp info/listings.cpp
   completion.cpp main.cpp options.cpp)

@@ -24,13 +24,15 @@ Machines chooseMachines(const sim::SettingTexts& texts) {
                 .hasNpu,
             sim::Problem::BadSetting, "Only an NPU compiles models, and --device is {}.", device);
   for (const std::string& driver : drivers) sim::findProfile(sim::allDevices().front().name, driver);
-  if (takesAllDevices) devices.clear();
-  if (takesAllDrivers) drivers.clear();
-  for (const sim::DeviceProfile& device : takesAllDevices ? sim::allDevices() : sim::allDevices().first(0))
-    devices.emplace_back(device.name);
-  for (const sim::ReleaseProfile& release :
-       takesAllDrivers ? sim::allReleases() : sim::allReleases().first(0))
-    drivers.push_back(toString(release.version));
+  if (takesAllDevices) {
+    devices.clear();
+    for (const sim::DeviceProfile& device : sim::allDevices()) devices.emplace_back(device.name);
+  }
+  if (takesAllDrivers) {
+    drivers.clear();
+    for (const sim::ReleaseProfile& release : sim::allReleases())
+      drivers.push_back(toString(release.version));
+  }
   if (drivers.empty()) drivers.emplace_back(sim::kDefaultRelease);
 
   Machines machines;

@@ -41,8 +41,9 @@ struct Survey {
   }
   // Null for a machine that does not refuse.
   [[nodiscard]] const Refusal* refusalOf(size_t machine) const;
-  // These two are never empty, unless no layer is known.
+  // The one that the judge names, or else the reduced model's last. Empty if there is neither.
   [[nodiscard]] std::string layerOf(const Refusal& refusal) const;
+  // Never empty.
   [[nodiscard]] std::string remedyOf(const Refusal& refusal) const;
 };
 

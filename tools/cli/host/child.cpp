@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <csignal>
 #include <cstring>
@@ -48,7 +49,7 @@ Ending endingOf(int status) {
 int complainOfStart(const char* command) {
   const int error = errno;
   fmt::print(stderr, "zesim: cannot run '{}': {}\n", command, std::strerror(error));
-  return error == ENOENT ? 127 : 126;
+  return error == ENOENT ? kNotFoundStatus : kCannotRunStatus;
 }
 
 // The keeper's process, in which the handed-on signals are blocked.
@@ -172,6 +173,12 @@ Ending Child::wait() {
   }
   sigprocmask(SIG_SETMASK, &original, nullptr);
   return mailbox_->ending;
+}
+
+std::vector<char*> toArgv(std::vector<std::string>& words) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::ranges::transform(words, pointers.begin(), [](std::string& word) { return word.data(); });
+  return pointers;
 }
 
 void dieOf(int signal) {

@@ -5,14 +5,20 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <string>
+#include <vector>
 
 namespace zesim::cli {
 
 inline constexpr int kUsageStatus = 2;
 
+// As a shell gives them for a command that could not start.
+inline constexpr int kCannotRunStatus = 126;
+inline constexpr int kNotFoundStatus = 127;
+
 // How a command ended.
 struct Ending {
-  int status = 0;  // as a shell gives it: 128 plus the signal, 126 or 127 if the command could not start
+  int status = 0;  // as a shell gives it: 128 plus the signal, if there was one
   int signal = 0;
 };
 
@@ -39,6 +45,9 @@ class Child {
   Signals signals_;
   pid_t keeper_ = 0;  // 0 once it has been reaped
 };
+
+// Pointers into `words`, and a null pointer.
+std::vector<char*> toArgv(std::vector<std::string>& words);
 
 // Ends this process with the same signal, so that its parent sees what the command's would have.
 void dieOf(int signal);

@@ -1,6 +1,5 @@
 #include "tools/cli/host/helper.h"
 
-#include <algorithm>
 #include <array>
 #include <csignal>
 
@@ -13,18 +12,15 @@ namespace zesim::cli {
 
 void runHelper(std::string_view script, std::vector<std::string> arguments,
                const std::filesystem::path& folder) {
-  constexpr int kCannotStart = 126;
   arguments.insert(arguments.begin(), {"python3", "-B", sim::partsFolder() / script});
-  std::vector<char*> words(arguments.size() + 1);
-  std::ranges::transform(arguments, words.begin(), [](std::string& word) { return word.data(); });
   std::fflush(stdout);
-  const Ending ending = Child(
-                            words.data(), [] {}, folder, Signals::HandOn)
-                            .wait();
+  const auto prepareNothing = [] {};
+  const Ending ending = Child(toArgv(arguments).data(), prepareNothing, folder, Signals::HandOn).wait();
   if (ending.status == 0) return;
   sim::require(ending.signal != SIGSEGV && ending.signal != SIGABRT && ending.signal != SIGFPE,
                sim::Problem::BadSetting, "python3 crashed in {}, as it may on a damaged file.", script);
-  sim::require(ending.status != kCannotStart && ending.status != kCannotStart + 1, sim::Problem::BadSetting,
+  sim::require(ending.status != kCannotRunStatus && ending.status != kNotFoundStatus,
+               sim::Problem::BadSetting,
                "This needs python3 on the search path. Install it, or activate an environment that has it.");
   throw Reported{ending.status};
 }

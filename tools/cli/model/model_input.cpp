@@ -58,9 +58,8 @@ ModelInput::ModelInput(const ModelChoice& choice) try {
     std::string hint = "The file may be damaged or cut short: export or fetch it again.";
     if (sim::lowerCase(path.extension().string()) != ".xml" && !isForOpenVinoToRead(path)) {
       hint =
-          "Name the .xml file of an OpenVINO IR, or an .onnx file. For another format, let `zesim run --dump "
-          "DIR` "
-          "save what your program compiles.";
+          "Name the .xml file of an OpenVINO IR, or an .onnx file. For another format, let "
+          "`zesim run --dump DIR` save what your program compiles.";
     } else if (std::string_view(error.what()).find("outside the weights") != std::string_view::npos) {
       hint = fmt::format(
           "They belong in {}, which is {}.", weightsPath.string(),

@@ -26,9 +26,9 @@ std::string painted(std::FILE* stream, Colour colour, std::string_view text) {
 }
 
 // It is cut short, since a line that wraps could not be cleared.
-Progress::Progress(size_t done, size_t total, std::string_view label) {
+Progress::Progress(size_t count, size_t total, std::string_view label) {
   if (isTerminal(stderr))
-    std::fputs(fmt::format("{}/{} {:.60}", done + 1, total, sim::printable(label)).c_str(), stderr);
+    std::fputs(fmt::format("{}/{} {:.60}", count, total, sim::printable(label)).c_str(), stderr);
 }
 
 Progress::~Progress() {

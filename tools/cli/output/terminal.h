@@ -15,7 +15,7 @@ std::string painted(std::FILE* stream, Colour colour, std::string_view text);
 // Keeps "12/40 label" on the last line of a terminal for as long as this lives.
 class Progress {
  public:
-  Progress(size_t done, size_t total, std::string_view label);
+  Progress(size_t count, size_t total, std::string_view label);
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress();

@@ -3,9 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstring>
-#include <random>
 
 #include "sim/core/system/files.h"
 #include "sim/core/text/error.h"
@@ -43,15 +41,14 @@ Ending Recording::runCommand(char** command, const std::string& failOn) {
 }
 
 Recording::Worker Recording::runWorker(std::vector<std::string> command) {
-  std::vector<char*> words(command.size() + 1);
-  std::ranges::transform(command, words.begin(), [](std::string& word) { return word.data(); });
   const sim::File output(folder() / "output", O_WRONLY | O_CREAT | O_TRUNC);
   const auto prepare = [&] {
     prepareChild();
     dup2(output.descriptor(), STDOUT_FILENO);
     dup2(output.descriptor(), STDERR_FILENO);
   };
-  const Ending ending = child_.emplace(words.data(), prepare, folder(), Signals::EndThisProcess).wait();
+  const Ending ending =
+      child_.emplace(toArgv(command).data(), prepare, folder(), Signals::EndThisProcess).wait();
   if (auto outer = outerJournal()) outer->absorbCounts(journal_);
   Worker worker{ending, sim::readFile(folder() / "output")};
   if (ending.signal != 0)
@@ -71,23 +68,6 @@ Report Recording::report() const {
          1, getpid()});
   }
   return report;
-}
-
-std::string claimFile(const std::string& path, std::string_view ending) try {
-  if (path.empty()) return path;
-  if (!path.ends_with('/') && !std::filesystem::is_directory(path)) {
-    sim::writeFile(path, "");
-    return path;
-  }
-  std::filesystem::create_directories(path);
-  // Random, and not the process's number, which containers and machines share.
-  std::random_device random;
-  const auto file =
-      std::filesystem::path(path) / fmt::format("zesim-{:08x}{:08x}{}", random(), random(), ending);
-  sim::writeFile(file, "");
-  return file;
-} catch (const std::system_error& error) {
-  sim::fail(sim::Problem::BadSetting, "Cannot write {}.", error.what());
 }
 
 std::string readJournal(const std::filesystem::path& folder) {

@@ -8,6 +8,7 @@
 #include "sim/core/text/text.h"
 #include "sim/graph/numerics/record.h"
 #include "tools/cli/output/annotations.h"
+#include "tools/cli/output/claim_file.h"
 #include "tools/cli/run/recording.h"
 #include "tools/cli/run/requirements.h"
 
@@ -19,7 +20,7 @@ using sim::Severity;
 constexpr int kFindingsStatus = 3;
 
 std::optional<Severity> parseFailOn(std::string_view text) {
-  const auto word = sim::parseChoice("--fail-on", text, {"error", "warning", "never"});
+  const auto word = sim::parseChoice("--fail-on", text, failOnChoices());
   if (word == "never") return std::nullopt;
   return word == "error" ? Severity::Error : Severity::Warning;
 }
@@ -48,9 +49,9 @@ std::string writeReport(const std::string& path, const std::string& text) {
 }  // namespace
 
 int run(const RunOptions& options, char** command) {
-  const auto requirements = parseRequirements(options.require, parseTarget(options.machine.target));
-  const auto failOn = parseFailOn(options.failOn);
   const Target target = parseTarget(options.machine.target);
+  const auto requirements = parseRequirements(options.require, target);
+  const auto failOn = parseFailOn(options.failOn);
   refuseOnHardware(target, "ZESIM_REQUIRE", !requirements.empty());
   refuseOnHardware(target, "ZESIM_FAIL_ON", !options.failOn.empty());
   refuseOnHardware(target, "ZESIM_REPORT", !options.report.empty());

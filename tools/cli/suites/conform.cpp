@@ -11,6 +11,7 @@
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
 #include "tools/cli/host/installation.h"
+#include "tools/cli/output/claim_file.h"
 #include "tools/cli/output/terminal.h"
 #include "tools/cli/run/recording.h"
 #include "tools/cli/suites/conformance_record.h"
@@ -59,7 +60,7 @@ std::vector<std::string> listTests(const Environment& environment, const std::st
 // In a process of its own, so that a driver that crashes or hangs fails this test alone.
 Outcome runTest(const Environment& environment, const std::vector<std::string>& names, size_t index) {
   const std::string& name = names[index];
-  const Progress progress(index, names.size(), name);
+  const Progress progress(index + 1, names.size(), name);
   const SuiteRun run(environment, "--gtest_filter=" + name);
   const pugi::xml_node test = run.document.select_node("//testcase").node();
   if (run.worker.ending.status != 0 || test.empty()) {

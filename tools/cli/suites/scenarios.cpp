@@ -3,6 +3,7 @@
 #include "sim/core/system/files.h"
 #include "sim/core/text/text.h"
 #include "tools/cli/host/installation.h"
+#include "tools/cli/output/claim_file.h"
 #include "tools/cli/output/outcome.h"
 #include "tools/cli/output/terminal.h"
 #include "tools/cli/run/recording.h"
@@ -92,7 +93,7 @@ int playScenarios(const ScenarioOptions& options) {
     std::map<std::pair<Verdict, std::string>, int64_t> alike;
     for (size_t i = 0; i < sweeps[f].size(); ++i) {
       try {
-        const Progress progress(i, sweeps[f].size(), options.files[f]);
+        const Progress progress(i + 1, sweeps[f].size(), options.files[f]);
         outcomes.push_back(playCase(options, options.files[f], sweeps[f], i));
       } catch (const scenario::Mistake& mistake) {
         outcomes.push_back({options.files[f], Verdict::Failed, mistake.what()});
