@@ -21,10 +21,16 @@ std::string ownDrivers() {
   return exists(gpu) ? npu.string() + ',' + gpu.string() : npu.string();
 }
 
-void* openForSimulator() {
+bool driverListHas(const char* text) {
   const char* drivers = std::getenv(kDriversVariable);
-  // Under `zesim run` the choice has been made.
-  const bool chosen = drivers != nullptr && std::strstr(drivers, "libze_zesim_") != nullptr;
+  return drivers != nullptr && std::strstr(drivers, text) != nullptr;
+}
+
+// As under `zesim run`, which has made the choice.
+bool listsOwnDrivers() { return driverListHas("libze_zesim_"); }
+
+void* openForSimulator() {
+  const bool chosen = listsOwnDrivers();
   if (!chosen) setenv(kDriversVariable, ownDrivers().c_str(), 1);
   // A process can have only one loader, so one that the program has opened comes first.
   if (void* loader = dlopen(kLoaderName, RTLD_NOW | (chosen ? 0 : RTLD_NOLOAD))) return loader;
@@ -42,10 +48,7 @@ void chooseDrivers(Target target) {
   const std::string real = foreignDrivers();
   // An empty value would crash the loader (rule K1).
   if (target == Target::Hardware) return setOrUnset(kDriversVariable, real);
-  // Under `zesim run` the choice has been made.
-  const char* drivers = std::getenv(kDriversVariable);
-  const bool chosen = drivers != nullptr && std::strstr(drivers, "libze_zesim_") != nullptr &&
-                      (real.empty() || std::strstr(drivers, real.c_str()) == nullptr);
+  const bool chosen = listsOwnDrivers() && (real.empty() || !driverListHas(real.c_str()));
   setOrUnset(abi::kRealDriversVariable, real);
   if (!chosen) setenv(kDriversVariable, ownDrivers().c_str(), 1);
 }

@@ -123,9 +123,8 @@ def run_apart(item: pytest.Item, machine: Machine) -> list[pytest.TestReport]:
         for folder in own_journal().inner() - earlier:
             findings = Journal(folder, environment).take_unjudged()
             if passed:
-                findings += WholeRun(folder, environment | demands, item.config.invocation_params.dir).unmet(
-                    0
-                )
+                run = WholeRun(folder, environment | demands, item.config.invocation_params.dir)
+                findings += run.unmet(0)
             for each in findings:
                 (problems if each.severity in failing_severities(environment) else remarks).append(str(each))
     except SettingError as error:
