@@ -17,9 +17,6 @@ View channelsLast(const View& view) {
 // Writes the inputs that fall within `padded`, and zeros everywhere else.
 void spreadOut(View source, View padded, const ConvolutionSteps& steps) {
   for (size_t axis = 0; axis < steps.spreads.size(); ++axis) {
-    const auto part = [axis](const View& view, int64_t first, int64_t count) {
-      return view.crop(Box::whole(view.shape).along(axis, first, count));
-    };
     const int64_t spread = steps.spreads[axis];
     const int64_t pad = steps.padsBefore[axis];
     const int64_t first = ceilDiv(std::max<int64_t>(-pad, 0), spread);
@@ -29,11 +26,11 @@ void spreadOut(View source, View padded, const ConvolutionSteps& steps) {
     if (spread > 1) {
       fill(padded, 0);
     } else {
-      fill(part(padded, 0, pad + first), 0);
-      fill(part(padded, pad + end, padded.shape[axis] - pad - end), 0);
+      fill(partAlong(padded, axis, 0, pad + first), 0);
+      fill(partAlong(padded, axis, pad + end, padded.shape[axis] - pad - end), 0);
     }
-    source = part(source, first, end - first);
-    padded = part(padded, pad + first * spread, end - first);
+    source = partAlong(source, axis, first, end - first);
+    padded = partAlong(padded, axis, pad + first * spread, end - first);
     padded.strides[axis] *= spread;
   }
   copy(source, padded);
@@ -51,8 +48,6 @@ View patchesOf(const View& image, const Dims& outputs, const Dims& kernel, const
   patches.strides.append(1);
   return patches;
 }
-
-bool hasAdjacentFloats(const View& view) { return Row::firstOf(view).isArrayOf(ElementType::F32); }
 
 // The usual depthwise convolution needs no padded copy. Returns whether it is one.
 bool tryDepthwise(const Multiplier& multiplier, const View& image, const View& weights, const View& product,
@@ -102,7 +97,7 @@ void convolve(const Multiplier& multiplier, const View& source, const View& weig
     return multiplier.runByColumn(patches, byGroup, product);
   }
   const auto partOf = [](const View& view, int64_t group, int64_t channels) {
-    return view.crop(Box::whole(view.shape).along(view.rank() - 1, group * channels, channels));
+    return partAlong(view, view.rank() - 1, group * channels, channels);
   };
   Dims kernelFirst = Dims::iota(kernel.size() + 2).from(2);
   kernelFirst.append({1, 0});

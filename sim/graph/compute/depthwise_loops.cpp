@@ -61,10 +61,10 @@ HWY_NOINLINE void sumChannels(const DepthwiseImage p, const Taps& down, const Ta
   for (size_t c = 0; c < whole; c += lanes())
     sumBlock<Outputs, true>(p, in + c, out + c, weights + c, rows, columns, 0);
   if (whole == static_cast<size_t>(p.channels)) return;
+  if (whole == 0) return sumBlock<Outputs, false>(p, in, out, weights, rows, columns, p.channels);
   // A last vector that overlaps the one before computes some channels twice, to the same bits.
-  const size_t last = whole == 0 ? 0 : p.channels - lanes();
-  if (whole > 0) return sumBlock<Outputs, true>(p, in + last, out + last, weights + last, rows, columns, 0);
-  sumBlock<Outputs, false>(p, in, out, weights, rows, columns, p.channels);
+  const size_t last = p.channels - lanes();
+  sumBlock<Outputs, true>(p, in + last, out + last, weights + last, rows, columns, 0);
 }
 
 void convolveDepthwise(const DepthwiseImage& p) {

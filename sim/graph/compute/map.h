@@ -4,7 +4,8 @@
 
 namespace zesim::sim {
 
-// With its first element. Whole blocks let the compiler use vectors.
+// Repeats its first element. It writes whole blocks, so that the compiler can use vectors, and needs room for
+// them.
 template <typename T>
 void fillArray(T* array, int64_t length) {
   constexpr int64_t kBlock = 16;
@@ -20,8 +21,8 @@ void mapElements(std::array<View, N> views, Loop loop) {
   constexpr ElementType kType = kElementOf<T>;
   constexpr int64_t kAtOnce = 1024;
   alignas(64) std::array<std::array<T, kAtOnce>, N> buffers;
-  std::array<std::pair<const std::byte*, int64_t>, N>
-      repeated{};  // the element that fills a buffer, and how far
+  // The element that fills each buffer, and how far.
+  std::array<std::pair<const std::byte*, int64_t>, N> repeated{};
   mergeAxes(views);
   forEachRow(views, [&](const std::array<Row, N>& rows, int64_t length) {
     for (int64_t done = 0; done < length; done += kAtOnce) {

@@ -27,7 +27,7 @@ std::vector<int64_t> offsetsOf(const View& view, size_t first, size_t last) {
 
 View columnsOf(const View& view, int64_t first, int64_t width) {
   const size_t last = view.rank() - 1;
-  return view.crop(Box::whole(view.shape).along(last, first, std::min(width, view.shape[last] - first)));
+  return partAlong(view, last, first, std::min(width, view.shape[last] - first));
 }
 
 // With the shape of `columns`, and each row filled up to whole vectors.

@@ -38,9 +38,9 @@ inline constexpr int64_t kDottedRows = 4;
 struct RowProducts {
   const float* left;  // with zeros after each row, up to a multiple of kLanes
   int64_t rows;
-  int64_t
-      depth;    // for pairs, their number: a row of `left` then has the even elements, and after them the odd
-  Plane right;  // adjacent f32, f16, i8 or u8, or pairs of i4 or u4
+  // For pairs, their number: a row of `left` then has the even elements, and after them the odd.
+  int64_t depth;
+  Plane right;         // adjacent f32, f16, i8 or u8, or pairs of i4 or u4
   const float* zeros;  // to subtract from each row of u8 or u4; may be null
   int64_t columns;
   float* out;  // with room for a multiple of kDottedRows in each row

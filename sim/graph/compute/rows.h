@@ -36,6 +36,14 @@ struct Plane {
   [[nodiscard]] Plane transposed() const { return {{first.data, first.type, pitch}, first.step}; }
 };
 
+// `count` positions from `first` on along one axis, and all of the other axes.
+inline View partAlong(const View& view, size_t axis, int64_t first, int64_t count) {
+  return view.crop(Box::whole(view.shape).along(axis, first, count));
+}
+
+// Whether it holds aligned f32 that are adjacent along its last axis.
+inline bool hasAdjacentFloats(const View& view) { return Row::firstOf(view).isArrayOf(ElementType::F32); }
+
 // Rewrites views of one shape with the fewest and longest rows, in the first view's order in memory.
 // Afterwards they have at least two axes, and the last one runs along the rows.
 void mergeAxes(std::span<View> views);

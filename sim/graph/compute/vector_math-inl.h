@@ -71,7 +71,6 @@ HWY_INLINE float largest(Vector values) { return hn::GetLane(hn::MaxOfLanes(Floa
 
 // Below AVX2 the fp16 conversions are spelt out, because Highway's truncate there and lose infinity and NaN.
 constexpr bool kConvertsHalves = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX2;
-constexpr float kSmallestNormalHalf = 0x1p-14F;
 constexpr uint32_t kExponentShift = (127 - 15) << 23;
 
 // Adding a number 2^13 times as large pushes out the 13 bits that fp16 lacks, rounding to nearest even.

@@ -45,9 +45,7 @@ std::optional<int64_t> findBeyond32Bits(const View& view) {
 // The index, and the length that it misses.
 std::optional<std::pair<int64_t, int64_t>> findBadIndex(const View& indices, const Dims& lengths) {
   for (const int64_t turn : Dims::iota(lengths.size())) {
-    const View part = lengths.size() == 1
-                          ? indices
-                          : indices.crop(Box::whole(indices.shape).along(indices.rank() - 1, turn, 1));
+    const View part = lengths.size() == 1 ? indices : partAlong(indices, indices.rank() - 1, turn, 1);
     const int64_t length = lengths[turn];
     if (const auto index =
             findInteger(part, [&](int64_t value) { return value < -length || value >= length; }))

@@ -39,12 +39,8 @@ void runDecider(LoneLayer layer, size_t position, const KnownTensors& ofStage, K
   }
   std::vector<Constant> results = atLayer(layer.node, [&] { return layer.compute(); });
   if (layer.node.type == "NonMaxSuppression") dropUnusedRows(results);
-  for (size_t i = 0; i < results.size(); ++i) {
-    const View& result = results[i].view;
-    const Constant stored = Constant::allocate(storageFor(result.type), result.shape);
-    copy(result, stored.view);
-    known[{position, i}] = {result.shape, stored};
-  }
+  for (size_t i = 0; i < results.size(); ++i)
+    known[{position, i}] = {results[i].view.shape, storedCopy(results[i].view)};
 }
 
 }  // namespace

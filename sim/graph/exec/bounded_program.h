@@ -37,8 +37,8 @@ class BoundedProgram {
   std::vector<Stage> stages_;
   size_t mostPlans_;  // of each stage
   mutable ForkSafeMutex mutex_;
-  mutable std::vector<std::list<std::pair<Shapes, std::shared_ptr<const Planned>>>>
-      recent_;  // the latest first
+  // By stage, the latest first.
+  mutable std::vector<std::list<std::pair<Shapes, std::shared_ptr<const Planned>>>> recent_;
 };
 
 }  // namespace zesim::sim

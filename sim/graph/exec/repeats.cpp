@@ -9,10 +9,6 @@ namespace {
 
 constexpr int64_t kShortestAxis = 256;
 
-View rowsOf(const View& view, size_t axis, int64_t first, int64_t count) {
-  return view.crop(Box::whole(view.shape).along(axis, first, count));
-}
-
 bool haveSameBits(const View& first, const View& second) {
   std::array views = {first, second};
   mergeAxes(views);
@@ -85,8 +81,8 @@ std::optional<Repeats::Run> Repeats::runOf(ValueId id, const View& view, size_t 
   }
   const auto countFrom = [&](int64_t outermost, int64_t step) {
     int64_t count = 1;
-    const View row = rowsOf(view, axis, outermost, 1);
-    while (count < length && haveSameBits(row, rowsOf(view, axis, outermost + count * step, 1))) ++count;
+    const View row = partAlong(view, axis, outermost, 1);
+    while (count < length && haveSameBits(row, partAlong(view, axis, outermost + count * step, 1))) ++count;
     return count;
   };
   if (const int64_t count = countFrom(0, 1); count >= length / 4) return Run{0, count};
@@ -141,8 +137,8 @@ void Repeats::complete(ValueId id) {
   const Gap* gap = gapOf(id);
   if (gap == nullptr) return;
   const auto& [view, axis, run] = *gap;
-  const View rest = rowsOf(view, axis, run.first == 0 ? 0 : run.first + 1, run.end - run.first - 1);
-  copy(rowsOf(view, axis, run.kept(), 1).broadcast(rest.shape), rest);
+  const View rest = partAlong(view, axis, run.first == 0 ? 0 : run.first + 1, run.end - run.first - 1);
+  copy(partAlong(view, axis, run.kept(), 1).broadcast(rest.shape), rest);
   gaps_.erase(plan_.values[id].index);
 }
 

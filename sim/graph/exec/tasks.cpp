@@ -135,7 +135,6 @@ Tasks Tasks::of(const Plan& plan, const Layer& layer, const Box& box) {
 
 std::vector<Chain> formChains(const Plan& plan, std::vector<Tasks>& tasks) {
   // All results of a chain are alive at once.
-
   constexpr int64_t kMostBytes = int64_t{32} << 20;
   std::vector<Chain> chains;
   for (size_t i = 0; i < plan.layers.size(); ++i) {

@@ -23,7 +23,7 @@ struct Chain {
   size_t end;
 };
 
-// Cover all layers. Gives each later layer of a chain the boxes of its first.
+// The chains cover all layers. Gives each later layer of a chain the boxes of its first.
 std::vector<Chain> formChains(const Plan& plan, std::vector<Tasks>& tasks);
 
 }  // namespace zesim::sim

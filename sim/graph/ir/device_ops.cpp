@@ -258,9 +258,9 @@ Engine engineOf(std::string_view type) {
 bool multipliesIntegers(const Node& node) {
   const bool multiplies = node.type == "MatMul" || node.type == "Convolution" ||
                           node.type == "GroupConvolution" || node.type.ends_with("ConvolutionBackpropData");
+  if (!multiplies || node.inputs.size() < 2 || node.outputs.size() != 1) return false;
   const ElementType type = node.outputs[0].type.element;
-  return multiplies && node.inputs.size() >= 2 && node.outputs.size() == 1 && !isFloat(type) &&
-         !isPacked(type);
+  return !isFloat(type) && !isPacked(type);
 }
 
 }  // namespace zesim::sim

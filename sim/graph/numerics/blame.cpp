@@ -10,22 +10,21 @@ namespace zesim::sim::numerics {
 namespace {
 
 constexpr size_t kMostCulprits = 3;
-constexpr float kSmallestNormal = 0x1p-14F;
 
 bool overflows(const SurveyedLayer& layer) {
   return layer.holdsFloats && layer.range.magnitude() >= kHalfOverflow;
 }
 
 bool isTiny(const SurveyedLayer& layer) {
-  const auto tiny =
-      std::ranges::count_if(layer.sample, [](float x) { return x != 0 && std::abs(x) < kSmallestNormal; });
+  const auto tiny = std::ranges::count_if(
+      layer.sample, [](float x) { return x != 0 && std::abs(x) < kSmallestNormalHalf; });
   return tiny > 0 && tiny >= std::ssize(layer.sample) / 10;
 }
 
 Loss lossOfRounding(float value) {
-  return std::abs(value) >= kHalfOverflow    ? Loss::Overflow
-         : std::abs(value) < kSmallestNormal ? Loss::Underflow
-                                             : Loss::Digits;
+  return std::abs(value) >= kHalfOverflow        ? Loss::Overflow
+         : std::abs(value) < kSmallestNormalHalf ? Loss::Underflow
+                                                 : Loss::Digits;
 }
 
 // Rounds those results of one layer that suffer one kind of loss. It also looks at the layer's constants.

@@ -50,7 +50,7 @@ class Surveyor final : public Observer {
     }
     seen.isSquare = head.label.type == "Power" || head.label.type == "SquaredDifference" ||
                     (head.label.type == "Multiply" && head.operands[0] == head.operands[1]);
-    // The result of that one is only the bytes of others.
+    // A delegated layer's result is a block of bytes, from which later layers take its outputs.
     if (head.label.type != "Delegated") {
       seen.range = extremesOf(result);
       seen.sample = sampleOf(result);

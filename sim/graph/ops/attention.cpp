@@ -48,7 +48,7 @@ class Attention final : public Op {
               int64_t count) const {
     const Dims batch = result.shape.slice(0, index.size());
     const int64_t keys = shapes_[Key][shapes_[Key].size() - 2];
-    const auto rows = [&](const View& all) { return all.crop(Box::whole(all.shape).along(0, first, count)); };
+    const auto rows = [&](const View& all) { return partAlong(all, 0, first, count); };
     const auto matrix = [&](Input input) {
       return broadcastStack(operands[input].view, batch).select(index);
     };

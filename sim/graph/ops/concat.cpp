@@ -34,7 +34,7 @@ class Concat final : public Op {
       const View& part = operands[i].view;
       if (part.elements() == 0) continue;
       const int64_t first = bounds_[skipped + i] + operands[i].origin[axis_] - result.origin[axis_];
-      copy(part, result.view.crop(Box::whole(part.shape).along(axis_, first, part.shape[axis_])));
+      copy(part, partAlong(result.view, axis_, first, part.shape[axis_]));
     }
   }
 

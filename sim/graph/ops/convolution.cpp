@@ -96,7 +96,7 @@ OpPointer makeConvolution(const Site& site) {
   site.expectPorts(2, 2);
   const Filters filters = Filters::read(site, false);
   const SlidingWindow sliding = SlidingWindow::read(site, filters.kernel());
-  // OpenVINO's shapes pass over them.
+  // OpenVINO ignores negative pads when it works out the result's shape.
   const auto isNegative = [](int64_t pad) { return pad < 0; };
   require(std::ranges::none_of(sliding.padsBefore, isNegative) &&
               std::ranges::none_of(sliding.padsAfter, isNegative),

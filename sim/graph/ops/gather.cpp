@@ -38,7 +38,7 @@ class Gather final : public Op {
     const std::vector<int64_t> positions = readIntegers(indices);
     Dims pickedAxes = Dims::iota(batches_);
     pickedAxes.append(static_cast<int64_t>(axis_));
-    const View data = operands[0].view.permute(axesFirst(operands[0].view.rank(), pickedAxes));
+    const View data = operands[0].view.permute(withAxesFirst(operands[0].view.rank(), pickedAxes));
     const View slices = result.view.permute(withAxesLast(result.view.rank(), sliceAxes_));
     auto next = positions.begin();
     forEachIndex(indices.shape, [&](const Dims& index) {
@@ -52,11 +52,6 @@ class Gather final : public Op {
   }
 
  private:
-  static Dims axesFirst(size_t rank, Dims axes) {
-    axes.append(withAxesLast(rank, axes).slice(0, rank - axes.size()));
-    return axes;
-  }
-
   size_t axis_;
   size_t batches_;
   int64_t length_;

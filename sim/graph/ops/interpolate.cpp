@@ -98,8 +98,7 @@ class Filter final : public Op {
 
   void compute(std::span<const Window> operands, const Window& result) const override {
     // The axes that stay make the inner loop.
-    Dims order = resampling_.axes;
-    order.append(withAxesLast(result.view.rank(), order).slice(0, result.view.rank() - order.size()));
+    const Dims order = withAxesFirst(result.view.rank(), resampling_.axes);
     Dims shape = operands[0].view.shape.pick(order);
     std::vector<float> in = readAll<float>(operands[0].view.permute(order));
     for (size_t i = 0; i < resampling_.axes.size(); ++i) {

@@ -80,4 +80,9 @@ Dims withAxesLast(size_t rank, const Dims& axes) {
   return order;
 }
 
+Dims withAxesFirst(size_t rank, Dims axes) {
+  axes.append(withAxesLast(rank, axes).slice(0, rank - axes.size()));
+  return axes;
+}
+
 }  // namespace zesim::sim

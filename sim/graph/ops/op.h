@@ -129,5 +129,7 @@ View broadcastStack(const View& matrices, const Dims& batch);
 
 // The axes below `rank` that are not among `axes`, and then those that are.
 Dims withAxesLast(size_t rank, const Dims& axes);
+// `axes`, and then the other axes below `rank`.
+Dims withAxesFirst(size_t rank, Dims axes);
 
 }  // namespace zesim::sim

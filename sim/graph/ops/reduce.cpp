@@ -89,8 +89,7 @@ class Reduce final : public Op {
   static void averagePlanes(const View& planes, const View& result) {
     View image = planes.permute({0, 2, 3, 1});
     std::optional<DenseFloats> dense;
-    if (!Row::firstOf(image).isArrayOf(ElementType::F32))
-      image = dense.emplace(DenseFloats::toRead(image)).view();
+    if (!hasAdjacentFloats(image)) image = dense.emplace(DenseFloats::toRead(image)).view();
     const int64_t channels = image.shape[3];
     std::vector<float> sums(result.elements());
     forEachIndex(image.shape.slice(0, 2), [&](const Dims& row) {
@@ -103,7 +102,7 @@ class Reduce final : public Op {
 
   template <typename T>
   void reduceRows(const T* rows, const View& result) const {
-    const size_t length = traits().effort;
+    const size_t length = shape_.pick(order_.from(keptAxes_.size())).product();
     std::vector<T> totals(result.elements());
     for (size_t row = 0; row < totals.size(); ++row)
       totals[row] = reduce(reduction_, std::span(rows + row * length, length));

@@ -17,7 +17,7 @@ struct BridgeRequest {
 // Problem::NotSimulated for any ending that says nothing of the model.
 Judgement runBridge(const BridgeRequest& request);
 
-// Throws the latter.
+// Throws Problem::NotSimulated.
 [[noreturn]] void failBridge(const IntelCompiler& compiler, std::string_view cause);
 
 }  // namespace zesim::sim

@@ -76,7 +76,7 @@ class Examiner {
         objection(node, Judgement::Outcome::Refused, std::move(phrase), reason, remedy));
   }
 
-  // OpenVINO calls every layout of more than five axes so.
+  // OpenVINO calls every layout of more than five axes BLOCKED.
   void examineLayouts() {
     const BuildFlags& flags = options_.flags;
     const auto isBlocked = [](const auto& layout) { return layout.second == "BLOCKED"; };

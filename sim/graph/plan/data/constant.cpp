@@ -1,6 +1,14 @@
 #include "sim/graph/plan/data/constant.h"
 
+#include "sim/graph/compute/copy.h"
+
 namespace zesim::sim {
+
+Constant storedCopy(const View& view) {
+  Constant stored = Constant::allocate(storageFor(view.type), view.shape);
+  copy(view, stored.view);
+  return stored;
+}
 
 bool onlyRecasts(const Op& op) {
   return op.traits().kind == Op::Kind::Keeps || op.traits().kind == Op::Kind::Reshapes;

@@ -15,6 +15,14 @@ struct Constant {
   }
 };
 
+// Activations are kept as f32 whatever their declared width, since the vector loops want that.
+constexpr ElementType storageFor(ElementType declared) {
+  return isFloat(declared) ? ElementType::F32 : unpacked(declared);
+}
+
+// A dense copy, of the type that storageFor() gives.
+Constant storedCopy(const View& view);
+
 // Whether the op's result is the memory of its operand.
 bool onlyRecasts(const Op& op);
 

@@ -53,9 +53,4 @@ class Producers {
   std::vector<const FlowStep*> steps_;
 };
 
-// Activations are kept as f32 whatever their declared width, since the vector loops want that.
-constexpr ElementType storageFor(ElementType declared) {
-  return isFloat(declared) ? ElementType::F32 : unpacked(declared);
-}
-
 }  // namespace zesim::sim

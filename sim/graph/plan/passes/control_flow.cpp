@@ -11,18 +11,12 @@ namespace {
 
 void requireFit(bool condition) { require(condition, Problem::NotSimulated, "zesim cannot run its body."); }
 
-Constant storedCopy(const View& view) {
-  Constant stored = Constant::allocate(storageFor(view.type), view.shape);
-  copy(view, stored.view);
-  return stored;
-}
-
 int64_t partsIn(const Dims& shape, const Body::Parts& parts) { return shape[parts.axis] / parts.length; }
 
 View partOf(const View& whole, const std::optional<Body::Parts>& parts, int64_t round) {
   if (!parts) return whole;
   const int64_t number = parts->areReversed ? partsIn(whole.shape, *parts) - 1 - round : round;
-  return whole.crop(Box::whole(whole.shape).along(parts->axis, number * parts->length, parts->length));
+  return partAlong(whole, parts->axis, number * parts->length, parts->length);
 }
 
 // A body that has been checked against its layer, and can run.

@@ -9,11 +9,11 @@ namespace zesim::sim {
 struct Fusion {
   std::vector<const FlowStep*> steps;
   bool higherPrecision = false;
-  bool scalesIntegers =
-      false;  // it multiplies the sums of an integer product, by a scale that is not rounded
+  // It multiplies the sums of an integer product, by a scale that is not rounded.
+  bool scalesIntegers = false;
 };
 
-// Stands in that list for the addition of epsilon to a mean of squares.
+// In the higher-precision list, this stands for the addition of epsilon to a mean of squares.
 inline constexpr std::string_view kAddOfEpsilon = "Add_RMSNorm";
 
 // In an order that they can run in. `higherPrecision` holds the op types that are not rounded to fp16.
