@@ -22,9 +22,9 @@ add_executable(kernel_compiler
   compiler/built_ins/memory_functions.cpp
   compiler/checks/checks.cpp compiler/checks/origins.cpp compiler/checks/reads_ahead.cpp compiler/checks/touches.cpp
   compiler/checks/unwritten_values.cpp compiler/checks/unwritten_variables.cpp compiler/checks/watches.cpp
-  compiler/item/defuse.cpp compiler/item/entry.cpp compiler/item/item_function.cpp compiler/item/latitude.cpp
-  compiler/item/lock_step.cpp compiler/item/loops.cpp compiler/item/suspension.cpp compiler/item/variables.cpp
-  compiler/item/work_item.cpp)
+  compiler/item/defuse.cpp compiler/item/entry.cpp compiler/item/ir_helpers.cpp compiler/item/item_function.cpp
+  compiler/item/latitude.cpp compiler/item/lock_step.cpp compiler/item/loops.cpp compiler/item/suspension.cpp
+  compiler/item/variables.cpp compiler/item/work_item.cpp)
 target_link_libraries(kernel_compiler PRIVATE zesim_spirv_reader)
 # LLVM's own code does the work, and its headers are slow to optimise.
 target_compile_options(kernel_compiler PRIVATE -O0)

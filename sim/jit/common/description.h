@@ -35,6 +35,8 @@ struct Access {
   std::string source;  // "file.cl:12", or empty
   bool isReadAhead;    // its value is for the next round of a loop
   bool isBulk;         // a copy or a fill
+
+  [[nodiscard]] bool isAligned(uint64_t address) const { return (address & (alignment - 1)) == 0; }
 };
 
 // A place where a value must be known.
@@ -94,6 +96,11 @@ struct Collective {
   uint32_t order = 0;
   std::vector<uint32_t> loops;
   std::string source;
+
+  // Whether each item gives ItemState::value, and gets a result there.
+  [[nodiscard]] bool exchangesValues() const {
+    return kind != Kind::Barrier && kind != Kind::Poll && kind != Kind::Product;
+  }
 };
 
 // An array or scalar that the kernel's own source declares.

@@ -103,7 +103,7 @@ inline constexpr const char* kFenceSymbol = "zesim.fence";
 inline constexpr const char* kDecidedSymbol = "zesim.decided";
 // void(uint32_t block, uint64_t base, int64_t width, int64_t height, int64_t pitch, int64_t column)
 inline constexpr const char* kCheckBlockSymbol = "zesim.checkBlock";
-// void(uint64_t condition, uint64_t file, uint64_t line), which does not return
+// void(uint64_t condition, uint64_t file, int64_t line), which does not return
 inline constexpr const char* kAssertSymbol = "zesim.assert";
 // void(uint64_t ticket): the value of that read is used
 inline constexpr const char* kRedeemSymbol = "zesim.redeem";

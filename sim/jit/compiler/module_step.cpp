@@ -2,8 +2,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Linker/Linker.h>
 
+#include "sim/jit/compiler/built_ins/built_in.h"
 #include "sim/jit/compiler/item/llvm_version.h"
-#include "sim/jit/compiler/item/passes.h"
 #include "sim/jit/compiler/outline.h"
 #include "sim/jit/compiler/processor.h"
 #include "sim/jit/compiler/steps.h"

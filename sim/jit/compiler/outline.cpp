@@ -2,9 +2,9 @@
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Support/Error.h>
 
 #include "sim/jit/compiler/built_ins/built_in.h"
-#include "sim/jit/compiler/item/passes.h"
 
 namespace zesim::sim::jit {
 namespace {
@@ -25,7 +25,7 @@ void readParameters(const Function& kernel, KernelOutline& outline) {
   const DataLayout& layout = kernel.getParent()->getDataLayout();
   uint64_t end = 0;
   for (const Argument& parameter : kernel.args()) {
-    Type* type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+    Type* type = passedTypeOf(parameter);
     const uint64_t offset = alignTo(end, layout.getABITypeAlign(type));
     end = offset + layout.getTypeAllocSize(type);
     require(parameter.getArgNo() < kMostArguments && end <= kMostArgumentBytes, Problem::BadModel,
@@ -114,14 +114,6 @@ KernelOutline outlineOf(Function& kernel) {
                          layout.getTypeAllocSize(variable->getValueType());
   if (outline.matrixLanes != 0 && !outline.requiresSubGroupSize) outline.subGroupSize = outline.matrixLanes;
   return outline;
-}
-
-void eraseFunctions(const std::vector<Function*>& functions) {
-  for (Function* function : functions) function->deleteBody();
-  for (Function* function : functions) {
-    function->removeDeadConstantUsers();
-    if (function->use_empty()) function->eraseFromParent();
-  }
 }
 
 }  // namespace zesim::sim::jit

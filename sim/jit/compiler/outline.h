@@ -15,7 +15,4 @@ llvm::SetVector<llvm::Function*> reachedFrom(llvm::Function& kernel);
 
 KernelOutline outlineOf(llvm::Function& kernel);
 
-// They may call each other. One that something else calls stays, as a declaration.
-void eraseFunctions(const std::vector<llvm::Function*>& functions);
-
 }  // namespace zesim::sim::jit

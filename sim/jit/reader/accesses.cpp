@@ -63,8 +63,7 @@ bool holdsZeros(const Operation& o, const Value* source, const Value* bytes) {
   const auto* count = dyn_cast<ConstantInt>(bytes);
   return constant != nullptr && count != nullptr && constant->isConstant() && constant->hasInitializer() &&
          constant->getInitializer()->isNullValue() &&
-         count->getLimitedValue() <=
-             o.scope.module.getDataLayout().getTypeAllocSize(constant->getValueType());
+         count->getLimitedValue() <= o.scope.bytesOf(constant->getValueType());
 }
 
 Value* copy(const Operation& o, Value* bytes, size_t manners) {
@@ -77,7 +76,7 @@ Value* copy(const Operation& o, Value* bytes, size_t manners) {
 }
 
 uint64_t bytesBehind(const Operation& o, const SpirvType& pointer) {
-  return o.scope.module.getDataLayout().getTypeAllocSize(o.scope.pointeeOf(pointer));
+  return o.scope.bytesOf(o.scope.pointeeOf(pointer));
 }
 
 }  // namespace

@@ -119,8 +119,10 @@ Value* timesScalar(const Operation& o) {
   const auto* vector = dyn_cast<FixedVectorType>(o.type());
   valid(vector != nullptr, "The result is not a vector.");
   Value* factor = o.ir.CreateVectorSplat(vector->getNumElements(), o.of(vector->getElementType(), 1));
-  if (o.result.isBf16 || o.type()->isFPOrFPVectorTy())
-    return o.ir.CreateFMul((std::ignore = o.floats(0), o.of(o.type(), 0)), factor);
+  if (o.result.isBf16 || o.type()->isFPOrFPVectorTy()) {
+    std::ignore = o.floats(0);  // refuses bf16
+    return o.ir.CreateFMul(o.of(o.type(), 0), factor);
+  }
   valid(o.type()->isIntOrIntVectorTy(), "The result does not hold numbers.");
   return o.ir.CreateMul(o.of(o.type(), 0), factor);
 }
@@ -129,7 +131,7 @@ Value* distance(const Operation& o) {
   valid(o.type()->isIntegerTy(), "The result is not an integer.");
   Type* element = o.typeAt(0).pointee == 0 ? o.ir.getInt8Ty() : o.scope.pointeeOf(o.typeAt(0));
   const auto address = [&](size_t index) { return o.ir.CreatePtrToInt(o.pointer(index), o.ir.getInt64Ty()); };
-  const uint64_t step = o.scope.module.getDataLayout().getTypeAllocSize(element);
+  const uint64_t step = o.scope.bytesOf(element);
   return o.ir.CreateSExtOrTrunc(
       o.ir.CreateSDiv(o.ir.CreateSub(address(0), address(1)), o.ir.getInt64(std::max<uint64_t>(step, 1))),
       o.type());

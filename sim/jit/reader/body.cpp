@@ -43,9 +43,7 @@ class BodyReader {
   }
 
   void define(Id id, Value* value) {
-    valid(!isa<Argument>(value) || cast<Argument>(value)->getParent() != nullptr || !standIns_.contains(id) ||
-              standIns_[id].get() != value,
-          "A value is its own copy.");
+    valid(!standIns_.contains(id) || standIns_[id].get() != value, "A value is its own copy.");
     values_[id] = value;
     if (isa<AllocaInst>(value) && !value->hasName()) value->setName(scope_.name(id));
     if (const auto standIn = standIns_.extract(id)) standIn.mapped()->replaceAllUsesWith(value);

@@ -86,7 +86,7 @@ Value* callFunction(const Operation& o) {
 
 // The element's size follows the operands.
 Value* copyAsynchronously(const Operation& o) {
-  const uint64_t bytes = o.scope.module.getDataLayout().getTypeAllocSize(o.scope.pointeeOf(o.typeAt(1)));
+  const uint64_t bytes = o.scope.bytesOf(o.scope.pointeeOf(o.typeAt(1)));
   return o.call("GroupAsyncCopy",
                 {o.indexAt(0), o.pointer(1), o.pointer(2), o.indexAt(3), o.indexAt(4), o.ir.getInt64(bytes)});
 }

@@ -8,19 +8,6 @@ namespace {
 
 using namespace llvm;
 
-// 0 for a scalar.
-uint64_t countOfMembers(const Type* type) {
-  if (const auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
-  return type->isArrayTy()    ? type->getArrayNumElements()
-         : type->isStructTy() ? type->getStructNumElements()
-                              : 0;
-}
-
-Type* typeOfMember(Type* whole, uint32_t index) {
-  valid(index < countOfMembers(whole), "An index lies outside its composite.");
-  return whole->getContainedType(whole->isStructTy() ? index : 0);
-}
-
 Value* member(Builder& ir, Value* whole, uint32_t index) {
   typeOfMember(whole->getType(), index);
   return whole->getType()->isVectorTy() ? ir.CreateExtractElement(whole, index)

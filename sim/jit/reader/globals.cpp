@@ -30,7 +30,7 @@ void giveName(const ModuleScope& scope, Id id, GlobalValue& global) {
   const bool mayBeReserved = kind == spv::LinkageTypeImport &&
                              name.starts_with(isa<Function>(global) ? "llvm." : kBuiltInVariable.data());
   const bool isReserved =
-      name.starts_with("llvm.") || name.starts_with("zesim.") || name.find("__spirv_") != std::string::npos;
+      name.starts_with("llvm.") || name.starts_with("zesim.") || StringRef(name).contains(kBuiltInFunction);
   // A definition must not stand for a built-in, or for one of zesim's own functions.
   const std::string symbol =
       isReserved && !mayBeReserved && (kind != spv::LinkageTypeImport || name.starts_with("zesim."))
@@ -98,13 +98,9 @@ Constant* makeComposite(const ModuleScope& scope, const SpirvType& whole, const 
   if (whole.rows != 0) members.resize(whole.scalars, scope.constant(words[0]));
   Type* type = whole.type;
   valid(type->isVectorTy() || type->isAggregateType(), "A constant is not a composite.");
-  valid(members.size() == (type->isStructTy()  ? type->getStructNumElements()
-                           : type->isArrayTy() ? type->getArrayNumElements()
-                                               : whole.scalars),
-        "A composite has the wrong number of members.");
+  valid(members.size() == countOfMembers(type), "A composite has the wrong number of members.");
   for (unsigned i = 0; i < members.size(); ++i)
-    valid(members[i]->getType() == type->getContainedType(type->isStructTy() ? i : 0),
-          "A member has the wrong type.");
+    valid(members[i]->getType() == typeOfMember(type, i), "A member has the wrong type.");
   if (auto* record = dyn_cast<StructType>(type)) return ConstantStruct::get(record, members);
   return type->isArrayTy() ? ConstantArray::get(cast<ArrayType>(type), members)
                            : ConstantVector::get(members);

@@ -1,5 +1,7 @@
 #include "sim/jit/reader/module_scope.h"
 
+#include "sim/jit/common/machine.h"
+
 namespace zesim::sim::jit {
 
 void valid(bool condition, const char* otherwise) {
@@ -104,12 +106,11 @@ llvm::Align alignmentFrom(uint64_t bytes) {
 }
 
 llvm::Align ModuleScope::alignmentOf(Id variable, llvm::Type* type) const {
-  // Longer vectors, as matrices are here, need no more than OpenCL's longest.
-  constexpr uint64_t kWidest = 128;
   if (const auto bytes = decoration(variable, spv::DecorationAlignment)) return alignmentFrom((*bytes)[0]);
   if (const auto id = decoration(variable, spv::DecorationAlignmentId))
     return alignmentFrom(number((*id)[0]));
-  return std::min(module.getDataLayout().getABITypeAlign(type), llvm::Align(kWidest));
+  // Longer vectors, as matrices are here, need no more than OpenCL's longest.
+  return std::min(module.getDataLayout().getABITypeAlign(type), llvm::Align(kWidestAlignment));
 }
 
 }  // namespace zesim::sim::jit

@@ -58,6 +58,9 @@ class ModuleScope {
   [[nodiscard]] std::vector<Words> decorations(Id id, uint32_t which) const;
   // As decorated, or else as its type has it.
   [[nodiscard]] llvm::Align alignmentOf(Id variable, llvm::Type* type) const;
+  [[nodiscard]] uint64_t bytesOf(llvm::Type* type) const {
+    return module.getDataLayout().getTypeAllocSize(type);
+  }
 
   llvm::Module& module;
 
@@ -80,5 +83,8 @@ class ModuleScope {
 // Throws Problem::NotSimulated for one that a kernel does not have.
 unsigned addressSpaceOf(uint32_t storageClass);
 llvm::Align alignmentFrom(uint64_t bytes);
+// 0 for a scalar.
+uint64_t countOfMembers(const llvm::Type* type);
+llvm::Type* typeOfMember(llvm::Type* whole, uint32_t index);
 
 }  // namespace zesim::sim::jit

@@ -47,7 +47,7 @@ namespace newer {
 #define ZESIM_OPCODE(name, number, ...) inline constexpr uint32_t Op##name = number;
 ZESIM_NEWER_OPCODES(ZESIM_OPCODE)
 #undef ZESIM_OPCODE
-// The extension's first revision had another number, with the name and the access swapped.
+// The decoration HostAccessINTEL, which had another number in its extension's first revision.
 inline constexpr uint32_t kFirstHostAccess = 6147;
 inline constexpr uint32_t kHostAccess = 6188;
 }  // namespace newer

@@ -40,9 +40,8 @@ Value* Operation::call(std::string_view name, ArrayRef<Value*> arguments, Type* 
   for (const Value* argument : arguments) types.push_back(argument->getType());
   FunctionType* signature = FunctionType::get(returned == nullptr ? type() : returned, types, false);
   // Mangled, so that each signature has a name of its own. Modules that are linked share their context.
-  constexpr std::string_view kPrefix = "__spirv_";
-  const std::string symbol =
-      fmt::format("_Z{}{}{}.{}", kPrefix.size() + name.size(), kPrefix, name, static_cast<void*>(signature));
+  const std::string symbol = fmt::format("_Z{}{}{}.{}", kBuiltInFunction.size() + name.size(),
+                                         kBuiltInFunction.data(), name, static_cast<void*>(signature));
   return ir.CreateCall(scope.module.getOrInsertFunction(symbol, signature), arguments);
 }
 

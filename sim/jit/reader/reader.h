@@ -22,6 +22,8 @@ inline constexpr std::array<const char*, 3> kGroupSize = {"zesim-size-x", "zesim
 inline constexpr const char* kVariableName = "zesim-name";
 inline constexpr const char* kHostName = "zesim-host-name";
 
+// What the name of a built-in function starts with, before it is mangled.
+inline constexpr llvm::StringLiteral kBuiltInFunction = "__spirv_";
 // A built-in variable is an import of this name, followed by the built-in's number.
 inline constexpr llvm::StringLiteral kBuiltInVariable = "zesim.builtin.";
 

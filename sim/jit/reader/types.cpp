@@ -40,6 +40,18 @@ unsigned addressSpaceOf(uint32_t storageClass) {
   }
 }
 
+uint64_t countOfMembers(const Type* type) {
+  if (const auto* vector = dyn_cast<FixedVectorType>(type)) return vector->getNumElements();
+  return type->isArrayTy()    ? type->getArrayNumElements()
+         : type->isStructTy() ? type->getStructNumElements()
+                              : 0;
+}
+
+Type* typeOfMember(Type* whole, uint32_t index) {
+  valid(index < countOfMembers(whole), "An index lies outside its composite.");
+  return whole->getContainedType(whole->isStructTy() ? index : 0);
+}
+
 SpirvType ModuleScope::makeVector(const Words& instruction) const {
   constexpr uint64_t kLongest = 4096;
   SpirvType vector = type(instruction[1]);

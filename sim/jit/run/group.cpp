@@ -22,10 +22,11 @@ std::shared_ptr<std::byte> allocateAligned(uint64_t bytes) {
           [](std::byte* start) { operator delete(start, kAlignment); }};
 }
 
-}  // namespace
+// What compiled code calls. machine.h describes each.
+namespace callbacks {
 
-uint64_t callbacks::judge(uint32_t site, uint32_t origin, uint64_t start, uint64_t address, uint64_t bytes,
-                          uint32_t isInsideItsRegion) {
+uint64_t judge(uint32_t site, uint32_t origin, uint64_t start, uint64_t address, uint64_t bytes,
+               uint32_t isInsideItsRegion) {
   GroupRunner& runner = *running;
   const bool mayHappen =
       runner.recordsIfPlain(site, origin, start, address, bytes) ||
@@ -33,20 +34,20 @@ uint64_t callbacks::judge(uint32_t site, uint32_t origin, uint64_t start, uint64
                     isInsideItsRegion != 0);
   return mayHappen ? runner.placeOf(site, address, bytes) : 0;
 }
-uint64_t callbacks::check(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
-                          uint64_t bytes) {
+uint64_t check(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
+               uint64_t bytes) {
   GroupRunner& runner = *running;
   const bool isInside = runner.isInsideItsRegion(site, origin, {start, span}, {address, bytes});
-  if (isInside && (address & (runner.kernel().accesses[site].alignment - 1)) == 0) return address;
+  if (isInside && runner.kernel().accesses[site].isAligned(address)) return address;
   const uint64_t place = judge(site, origin, start, address, bytes, isInside ? 1 : 0);
   return place != 0 ? place : runner.nowhere(bytes);
 }
-uint64_t callbacks::watch(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
-                          uint64_t bytes) {
+uint64_t watch(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
+               uint64_t bytes) {
   GroupRunner& runner = *running;
   const Access& access = runner.kernel().accesses[site];
   const bool isInside = runner.isInsideItsRegion(site, origin, {start, span}, {address, bytes});
-  const bool happens = (isInside && (address & (access.alignment - 1)) == 0) ||
+  const bool happens = (isInside && access.isAligned(address)) ||
                        judge(site, origin, start, address, bytes, isInside ? 1 : 0) != 0;
   const bool isPrivate = origin >= kFirstVariable
                              ? runner.kernel().variables[origin - kFirstVariable].isPrivate
@@ -56,27 +57,49 @@ uint64_t callbacks::watch(uint32_t site, uint32_t origin, uint64_t start, uint64
   if (happens) return address;
   return access.isBulk ? 0 : runner.nowhere(bytes);
 }
-uint32_t callbacks::accessed(Effect effect, uint32_t provenance) {
+uint32_t accessed(Effect effect, uint32_t provenance) {
   return running->watcher().accessed(effect, provenance);
 }
-void callbacks::fence(uint64_t scope, uint64_t semantics) { running->watcher().fence({scope, semantics}); }
-void callbacks::decided(uint32_t decision, uint32_t provenance) {
-  running->watcher().decided(decision, provenance);
-}
-void callbacks::checkBlock(uint32_t site, uint64_t base, int64_t width, int64_t height, int64_t pitch,
-                           int64_t column) {
+void fence(uint64_t scope, uint64_t semantics) { running->watcher().fence({scope, semantics}); }
+void decided(uint32_t decision, uint32_t provenance) { running->watcher().decided(decision, provenance); }
+void checkBlock(uint32_t site, uint64_t base, int64_t width, int64_t height, int64_t pitch, int64_t column) {
   running->checkBlock(site, {base, width, height, pitch, column});
 }
-void callbacks::failAssert(uint64_t condition, uint64_t file, int64_t line) {
+[[noreturn]] void failAssert(uint64_t condition, uint64_t file, int64_t line) {
   running->failAssert(condition, file, line);
 }
-void callbacks::redeem(uint64_t ticket) { running->redeem(ticket); }
-void* callbacks::allocateFrame(uint64_t bytes) { return running->allocateFrame(bytes); }
-void callbacks::printValue(uint64_t bits) { running->printValue(bits); }
-int32_t callbacks::print(uint64_t format) { return running->print(format); }
-void callbacks::trap() { running->trap(); }
-void callbacks::giveUp(uint32_t loop) {
+void redeem(uint64_t ticket) { running->redeem(ticket); }
+void* allocateFrame(uint64_t bytes) { return running->allocateFrame(bytes); }
+void printValue(uint64_t bits) { running->printValue(bits); }
+int32_t print(uint64_t format) { return running->print(format); }
+[[noreturn]] void trap() { running->trap(); }
+[[noreturn]] void giveUp(uint32_t loop) {
   running->giveUp({.rule = Rule::KernelNeverEnds, .source = running->kernel().loops[loop]});
+}
+
+}  // namespace callbacks
+}  // namespace
+
+uint64_t findCallback(std::string_view name) {
+  const auto addressOf = [](auto* function) { return reinterpret_cast<uint64_t>(function); };
+  for (const auto& [symbol, address] : std::to_array<std::pair<std::string_view, uint64_t>>(
+           {{kJudgeSymbol, addressOf(&callbacks::judge)},
+            {kRedeemSymbol, addressOf(&callbacks::redeem)},
+            {kCheckSymbol, addressOf(&callbacks::check)},
+            {kWatchSymbol, addressOf(&callbacks::watch)},
+            {kAccessedSymbol, addressOf(&callbacks::accessed)},
+            {kFenceSymbol, addressOf(&callbacks::fence)},
+            {kDecidedSymbol, addressOf(&callbacks::decided)},
+            {kCheckBlockSymbol, addressOf(&callbacks::checkBlock)},
+            {kAssertSymbol, addressOf(&callbacks::failAssert)},
+            {kAllocateFrameSymbol, addressOf(&callbacks::allocateFrame)},
+            {kPrintValueSymbol, addressOf(&callbacks::printValue)},
+            {kPrintSymbol, addressOf(&callbacks::print)},
+            {kTrapSymbol, addressOf(&callbacks::trap)},
+            {kGiveUpSymbol, addressOf(&callbacks::giveUp)}})) {
+    if (name == symbol) return address;
+  }
+  return 0;
 }
 
 GroupRunner::GroupRunner(const Launch& launch, const Memory& memory, Progress& progress, size_t task,
@@ -136,7 +159,7 @@ const Violations& GroupRunner::finish() {
 void GroupRunner::run(uint64_t group) {
   running = this;
   state_.group = unflatten(group, launch_.groups);
-  skippedInGroup_ = 0;
+  violationsInGroup_ = 0;
   state_.ticket = 0;
   deferred_.clear();
   // A device leaves there what was there. All bits set is a NaN, so reading it too early shows on every run.
@@ -155,7 +178,7 @@ void GroupRunner::goOn(int64_t groups) {
   if (watcher_ != nullptr) watcher_->resumeGroup(state_);
   if (setjmp(exit_) != 0) return;
   if (isAtBarrier) {
-    const auto all = static_cast<int64_t>(launch_.groups[0] * launch_.groups[1] * launch_.groups[2]);
+    const auto all = static_cast<int64_t>(launch_.groupCount());
     Violation divergence = divergenceAt(firstWaiting(), items_);
     divergence.numbers = {groups, all};
     if (groups < all) record(divergence);
@@ -290,14 +313,14 @@ void GroupRunner::record(Violation violation) {
   violations_.add(violation);
   // A loop that looks for a value beyond its array, or waits for items that have gone, would never end.
   constexpr uint64_t kMostInOneGroup = 1'000'000;
-  if (++skippedInGroup_ == kMostInOneGroup) std::longjmp(exit_, 1);
+  if (++violationsInGroup_ == kMostInOneGroup) std::longjmp(exit_, 1);
 }
 
 inline bool GroupRunner::recordsIfPlain(uint32_t site, uint32_t origin, uint64_t start, uint64_t address,
                                         uint64_t bytes) {
   if (!marks_) return false;
   const Access& access = kernel_.accesses[site];
-  if ((address & (access.alignment - 1)) != 0) return false;
+  if (!access.isAligned(address)) return false;
   if (origin >= kFirstVariable) {
     const Variable& variable = kernel_.variables[origin - kFirstVariable];
     if (variable.isConstant || !Extent{start, variable.bytes}.holds(address, bytes)) return false;

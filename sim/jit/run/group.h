@@ -9,26 +9,9 @@
 
 namespace zesim::sim::jit {
 
-// What compiled code calls. machine.h describes each.
-namespace callbacks {
-uint64_t judge(uint32_t site, uint32_t origin, uint64_t start, uint64_t address, uint64_t bytes,
-               uint32_t isInsideItsRegion);
-uint64_t check(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
-               uint64_t bytes);
-uint64_t watch(uint32_t site, uint32_t origin, uint64_t start, uint64_t span, uint64_t address,
-               uint64_t bytes);
-uint32_t accessed(Effect effect, uint32_t provenance);
-void fence(uint64_t scope, uint64_t semantics);
-void decided(uint32_t decision, uint32_t provenance);
-void checkBlock(uint32_t site, uint64_t base, int64_t width, int64_t height, int64_t pitch, int64_t column);
-[[noreturn]] void failAssert(uint64_t condition, uint64_t file, int64_t line);
-void redeem(uint64_t ticket);
-void* allocateFrame(uint64_t bytes);
-void printValue(uint64_t bits);
-int32_t print(uint64_t format);
-[[noreturn]] void trap();
-[[noreturn]] void giveUp(uint32_t loop);
-}  // namespace callbacks
+// The address of the host's function for one of machine.h's symbols, or 0. It acts on the GroupRunner that
+// is running on the calling thread.
+uint64_t findCallback(std::string_view name);
 
 // Runs work-groups of one launch on one thread, one after another.
 class GroupRunner {
@@ -110,7 +93,7 @@ class GroupRunner {
   std::vector<std::byte> nowhere_;
   std::vector<uint64_t> printValues_;
   std::string printed_;
-  uint64_t skippedInGroup_ = 0;
+  uint64_t violationsInGroup_ = 0;
   std::jmp_buf exit_{};
   GroupState state_;
 };

@@ -142,7 +142,7 @@ bool Judge::condemns(Violation& access, bool isInsideItsRegion) {
     if (condemnsLost(access)) return true;
   }
   access.rule = Rule::KernelMisaligned;
-  return (access.address & (launch_.description().accesses[access.site].alignment - 1)) != 0;
+  return !launch_.description().accesses[access.site].isAligned(access.address);
 }
 
 }  // namespace zesim::sim::jit

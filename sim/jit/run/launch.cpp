@@ -54,11 +54,11 @@ Triple Launch::globalId(const Triple& group, uint64_t item) const {
 }
 
 Violations Launch::run(const Memory& memory) const {
-  // Enough to balance the threads, and few enough to make light of setting each up.
+  // Enough tasks to balance the threads, and few enough that setting them up costs little.
   constexpr uint64_t kMostTasks = 64;
   constexpr uint64_t kItemsPerTask = 256;
-  const uint64_t total = groups[0] * groups[1] * groups[2];
-  // It serves one thread, and so finds the same on any machine.
+  const uint64_t total = groupCount();
+  // A watched launch runs on one thread, so that its findings are the same on any machine.
   const auto watcher =
       description().checks.watchKernels() ? std::make_unique<Watcher>(*this, memory.find) : nullptr;
   const uint64_t tasks = std::min({total, isCooperative || watcher ? 1 : kMostTasks,

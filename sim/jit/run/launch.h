@@ -76,6 +76,7 @@ struct Launch {
 
   [[nodiscard]] const KernelDescription& description() const { return kernel->description; }
   [[nodiscard]] uint64_t localBytes() const { return localBytesOf(description(), arguments); }
+  [[nodiscard]] uint64_t groupCount() const { return groups[0] * groups[1] * groups[2]; }
   [[nodiscard]] uint64_t itemsPerGroup() const { return groupSize[0] * groupSize[1] * groupSize[2]; }
   [[nodiscard]] Triple globalId(const Triple& group, uint64_t item) const;
 

@@ -14,23 +14,7 @@ namespace {
 
 uint64_t findHostFunction(const std::string& name) {
   const auto at = [](auto* function) { return reinterpret_cast<uint64_t>(function); };
-  for (const auto& [symbol, address] : std::to_array<std::pair<std::string_view, uint64_t>>(
-           {{kJudgeSymbol, at(&callbacks::judge)},
-            {kRedeemSymbol, at(&callbacks::redeem)},
-            {kCheckSymbol, at(&callbacks::check)},
-            {kWatchSymbol, at(&callbacks::watch)},
-            {kAccessedSymbol, at(&callbacks::accessed)},
-            {kFenceSymbol, at(&callbacks::fence)},
-            {kDecidedSymbol, at(&callbacks::decided)},
-            {kCheckBlockSymbol, at(&callbacks::checkBlock)},
-            {kAssertSymbol, at(&callbacks::failAssert)},
-            {kAllocateFrameSymbol, at(&callbacks::allocateFrame)},
-            {kPrintValueSymbol, at(&callbacks::printValue)},
-            {kPrintSymbol, at(&callbacks::print)},
-            {kTrapSymbol, at(&callbacks::trap)},
-            {kGiveUpSymbol, at(&callbacks::giveUp)}})) {
-    if (name == symbol) return address;
-  }
+  if (const uint64_t callback = findCallback(name); callback != 0) return callback;
   for (const auto& [function, compute] : hostFunctions()) {
     if (name == kMathSymbol + std::string(function)) return at(compute);
   }

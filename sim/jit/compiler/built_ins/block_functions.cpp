@@ -9,7 +9,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 // Makes one access for component `i` of this lane's part of a block, which lies at lane + i * the sub-group's
 // size. The block's start has to be aligned to 16 bytes, or to 4 for a read of global memory.

@@ -13,8 +13,6 @@ namespace {
 
 using namespace llvm;
 
-constexpr StringLiteral kPrefix = "__spirv_";
-
 // Without the mangling of its parameters.
 StringRef plainName(StringRef name) {
   size_t length = 0;
@@ -51,13 +49,8 @@ bool isHarmless(const CallInst& call) {
 bool isBuiltIn(StringRef name) {
   name = plainName(name);
   return is_contained(kAssertFunctions, name) ||
-         any_of(std::array{"__spirv_", "__builtin_", "intel_", "llvm.", "zesim."},
+         any_of(std::array{kBuiltInFunction.data(), "__builtin_", "intel_", "llvm.", "zesim."},
                 [&](StringRef start) { return name.find(start) == 0; });
-}
-
-unsigned componentsOf(const Type* type) {
-  const auto* vector = dyn_cast<FixedVectorType>(type);
-  return vector == nullptr ? 1 : vector->getNumElements();
 }
 
 Value* BuiltInCall::operator[](size_t index) const {
@@ -118,7 +111,7 @@ void lowerBuiltIns(WorkItem& item) {
     StringRef name = plainName(call->getCalledFunction()->getName());
     if (name == kOriginMarker || name == kUnwrittenMarker || name == kTrapSymbol || isHarmless(*call))
       continue;
-    name.consume_front(kPrefix);
+    name.consume_front(kBuiltInFunction);
     const StringRef suffix = name.substr(name.find("_R"));
     name = name.drop_back(suffix.size());
     const Lowering lowering = findLowering(name);

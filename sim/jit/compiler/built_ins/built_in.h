@@ -41,8 +41,7 @@ struct BuiltInCall {
   Value* component(Value* value, unsigned index) const;
 };
 
-// 1 for a scalar.
-unsigned componentsOf(const llvm::Type* type);
+using Call = const BuiltInCall&;
 
 // Emits the replacement, and gives its result, which is null if it has none.
 using Lowering = std::function<Value*(const BuiltInCall&)>;
@@ -59,6 +58,12 @@ void addMatrixFunctions(Lowerings& table);
 Lowering findBlockFunction(llvm::StringRef name);
 Lowering findMatrixFunction(llvm::StringRef name);
 
+// What C's libraries for devices call when an assert fails.
+inline constexpr std::array<llvm::StringLiteral, 2> kAssertFunctions = {"__assert_fail",
+                                                                        "__devicelib_assert_fail"};
+
+// Whether the name is that of something which a device provides, and no module can.
+bool isBuiltIn(llvm::StringRef name);
 bool isBlock2dFunction(llvm::StringRef symbol);
 // The size of sub-group that a multiply-accumulate instruction is for. 0 for another function.
 uint32_t matrixLanesOf(const llvm::Function& function);

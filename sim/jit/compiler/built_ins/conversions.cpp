@@ -5,7 +5,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 Rounding roundingOf(Call c, Rounding otherwise) {
   const StringRef mode = StringRef(c.suffix).take_back(4);

@@ -8,7 +8,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 Value* widen(Call c, Value* value) {
   Type* wide = value->getType()->getWithNewType(c.ir.getDoubleTy());

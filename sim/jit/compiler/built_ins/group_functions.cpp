@@ -9,7 +9,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 using Kind = Collective::Kind;
 using Operation = Collective::Operation;
 

@@ -5,7 +5,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 unsigned bitsOf(const Value* value) { return value->getType()->getScalarSizeInBits(); }
 

@@ -10,7 +10,6 @@ namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 // How the bits of an operand stand for numbers.
 struct Encoding {
@@ -77,25 +76,20 @@ Value* encode(Call c, Value* numbers, Encoding encoding, bool saturates) {
 Value* multiply(Call c, size_t first, const ProductShape& shape, const std::array<Encoding, 4>& encodings,
                 bool saturates = false) {
   IRBuilder<>& ir = c.ir;
-  const auto own = [&](Instruction* access) {
-    access->setMetadata(kOwnAccess, MDNode::get(ir.getContext(), {}));
-    return access;
-  };
   const auto place = [&](uint32_t index) {
-    Value* member =
-        ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), c.item.state(), offsetof(ItemState, matrices));
-    return ir.CreateConstGEP1_64(ir.getDoubleTy(), own(ir.CreateLoad(ir.getPtrTy(), member)), index);
+    Value* member = c.item.addressInState(offsetof(ItemState, matrices));
+    return ir.CreateConstGEP1_64(ir.getDoubleTy(), asOwnAccess(ir.CreateLoad(ir.getPtrTy(), member)), index);
   };
   const std::array<uint32_t, 3> ends = shape.bounds(c.item.lanes());
   for (uint32_t i = 0, start = 0; i < ends.size(); start = ends[i++])
-    own(ir.CreateAlignedStore(decode(c, c[first + i], encodings[i], ends[i] - start), place(start),
-                              Align(sizeof(double))));
+    asOwnAccess(ir.CreateAlignedStore(decode(c, c[first + i], encodings[i], ends[i] - start), place(start),
+                                      Align(sizeof(double))));
   c.item.suspend(
       {.kind = Collective::Kind::Product, .product = shape, .source = sourceOf(ir.getCurrentDebugLocation())},
       ir.getInt64(0), ir.getInt64(0));
   return encode(c,
-                own(ir.CreateAlignedLoad(FixedVectorType::get(ir.getDoubleTy(), ends[2] - ends[1]),
-                                         place(ends[1]), Align(sizeof(double)))),
+                asOwnAccess(ir.CreateAlignedLoad(FixedVectorType::get(ir.getDoubleTy(), ends[2] - ends[1]),
+                                                 place(ends[1]), Align(sizeof(double)))),
                 encodings[3], saturates);
 }
 

@@ -2,13 +2,11 @@
 #include <spirv/unified1/spirv.hpp>
 
 #include "sim/jit/compiler/built_ins/built_in.h"
-#include "sim/jit/compiler/item/passes.h"
 
 namespace zesim::sim::jit {
 namespace {
 
 using namespace llvm;
-using Call = const BuiltInCall&;
 
 // Stronger than any that a kernel can ask for.
 constexpr auto kOrder = AtomicOrdering::SequentiallyConsistent;

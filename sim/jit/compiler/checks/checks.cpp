@@ -1,5 +1,4 @@
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/jit/compiler/checks/touches.h"
@@ -106,7 +105,7 @@ class Checker {
   template <typename Make>
   PHINode* either(Instruction& before, Value* condition, Value* otherwise, bool isRare, Make make) {
     BasicBlock* head = before.getParent();
-    MDNode* weights = isRare ? MDBuilder(ir_.getContext()).createBranchWeights(1, 100'000) : nullptr;
+    MDNode* weights = isRare ? rarely(ir_.getContext()) : nullptr;
     ir_.SetInsertPoint(SplitBlockAndInsertIfThen(condition, &before, false, weights));
     Value* made = make();
     BasicBlock* branch = ir_.GetInsertBlock();

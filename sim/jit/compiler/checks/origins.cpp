@@ -1,9 +1,10 @@
 #include "sim/jit/compiler/checks/origins.h"
 
-#include <bit>
-
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/ValueTracking.h>
+
+#include <bit>
+
 #include "sim/jit/compiler/item/llvm_version.h"
 
 namespace zesim::sim::jit {
@@ -11,21 +12,12 @@ namespace {
 
 using namespace llvm;
 
-const CallInst* asMarker(const Value* value) {
-  const auto* call = dyn_cast<CallInst>(value);
-  return call != nullptr && call->getCalledOperand()->getName() == kOriginMarker ? call : nullptr;
-}
-
-uint64_t bytesOf(const AllocaInst& slot) {
-  return *slot.getAllocationSizeInBits(slot.getModule()->getDataLayout()) / 8;
-}
-
 // Whether an address went into the integer, as into the distance between two arrays.
 bool dependsOnAddress(Value* integer) {
   SetVector<Value*> sources;
   sources.insert(integer);
   for (size_t i = 0; i < sources.size(); ++i) {
-    if (isa<PtrToIntInst>(sources[i]) || asMarker(sources[i]) != nullptr) return true;
+    if (isa<PtrToIntInst>(sources[i]) || asCallOf(sources[i], kOriginMarker) != nullptr) return true;
     if (!isa<BinaryOperator, CastInst, SelectInst, PHINode, FreezeInst>(sources[i])) continue;
     for (Value* operand : cast<Instruction>(sources[i])->operands()) sources.insert(operand);
   }
@@ -42,14 +34,13 @@ void Origins::placePrivateVariables() {
   for (Instruction* each : instructionsOf(item_.function)) {
     if (auto* slot = dyn_cast<AllocaInst>(each)) slots.emplace_back(slot, mayBeCaptured(slot));
   }
-  BasicBlock& entry = item_.function.front();
-  ir.SetInsertPoint(&entry.front());
+  ir.SetInsertPoint(&item_.function.front().front());
   AllocaInst* frame = ir.CreateAlloca(ir.getInt8Ty());
-  ir.SetInsertPoint(&*find_if(entry, [](const Instruction& each) { return !isa<AllocaInst>(each); }));
+  ir.SetInsertPoint(afterSlots(item_.function));
   uint64_t frameBytes = 0;
   uint64_t total = 0;
   for (const auto& [slot, escapes] : slots) {
-    const uint64_t bytes = bytesOf(*slot);
+    const uint64_t bytes = bytesOfSlot(*slot);
     simulated(bytes <= kMostPrivateBytes && (total += bytes) <= kMostPrivateBytes,
               "A work-item has more than {} bytes of private memory.", kMostPrivateBytes);
     // A device keeps it in registers, so compilers read it as a vector whatever its own alignment.
@@ -78,7 +69,7 @@ void Origins::placePrivateVariables() {
 
 bool Origins::isAddress(Value* integer, int depth) {
   constexpr int kDeepest = 6;
-  if (isa<PtrToIntInst>(integer) || asMarker(integer) != nullptr) return true;
+  if (isa<PtrToIntInst>(integer) || asCallOf(integer, kOriginMarker) != nullptr) return true;
   const auto* step = dyn_cast<BinaryOperator>(integer);
   if (step == nullptr || depth == kDeepest) return false;
   const auto leads = [&](unsigned side) {
@@ -106,13 +97,12 @@ Origin Origins::merge(PHINode& phi) {
 
 std::array<Value*, 4> Origins::shadowOf(IRBuilder<>& ir, Value* place) {
   auto* array = cast<AllocaInst>(getUnderlyingObject(place, 0));
-  const uint64_t bytes = bytesOf(*array);
+  const uint64_t bytes = bytesOfSlot(*array);
   auto [entry, isNew] = shadows_.try_emplace(array);
   if (isNew) {
     IRBuilder<> start(array);
     for (Value*& part : entry->second) part = start.CreateAlloca(ArrayType::get(ir.getInt64Ty(), bytes / 8));
-    start.SetInsertPoint(
-        &*find_if(item_.function.front(), [](const Instruction& each) { return !isa<AllocaInst>(each); }));
+    start.SetInsertPoint(afterSlots(item_.function));
     start.CreateMemSet(entry->second[0], ir.getInt8(0), bytes / 8 * 8, Align(8));
     for (Instruction* each : instructionsOf(item_.function)) {
       auto* store = dyn_cast<StoreInst>(each);
@@ -134,7 +124,7 @@ std::array<Value*, 4> Origins::shadowOf(IRBuilder<>& ir, Value* place) {
 Origin Origins::recall(LoadInst& load) {
   constexpr uint64_t kMostBytes = 4096;
   const auto* array = dyn_cast<AllocaInst>(getUnderlyingObject(load.getPointerOperand(), 0));
-  if (array == nullptr || bytesOf(*array) < 8 || bytesOf(*array) > kMostBytes) return lost_;
+  if (array == nullptr || bytesOfSlot(*array) < 8 || bytesOfSlot(*array) > kMostBytes) return lost_;
   IRBuilder<> ir(load.getNextNode());
   auto parts = shadowOf(ir, load.getPointerOperand());
   for (Value*& part : parts) part = ir.CreateLoad(ir.getInt64Ty(), part);
@@ -162,7 +152,7 @@ Origin Origins::trace(Value* value) {
   IRBuilder<>& types = item_.ir;
   if (isa<ConstantPointerNull>(value->stripPointerCasts()))
     return {types.getInt32(kNullOrigin), types.getInt64(0), types.getInt64(0)};
-  if (const CallInst* marker = asMarker(value))
+  if (const CallInst* marker = asCallOf(value, kOriginMarker))
     return {marker->getArgOperand(1), marker->getArgOperand(2), marker->getArgOperand(3)};
   auto* instruction = dyn_cast<Instruction>(value);
   if (instruction == nullptr || value->getType()->isVectorTy()) return lost_;

@@ -26,7 +26,7 @@ Value* takeTicket(WorkItem& item, LoadInst& load) {
   IRBuilder<>& ir = item.ir;
   load.setMetadata(kReadAhead, MDNode::get(ir.getContext(), {}));
   ir.SetInsertPoint(load.getNextNode());
-  Value* place = ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), item.group(), offsetof(GroupState, ticket));
+  Value* place = item.addressOfField(offsetof(GroupState, ticket));
   Value* ticket = ir.CreateLoad(ir.getInt64Ty(), place);
   ir.CreateStore(ir.getInt64(0), place);
   return ticket;

@@ -34,7 +34,7 @@ bool needsNoCheck(const Instruction& instruction, const Touch& touch, const Data
   if (slot == nullptr || (touch.type == nullptr && length == nullptr)) return false;
   const uint64_t bytes = touch.type != nullptr ? layout.getTypeStoreSize(touch.type).getKnownMinValue()
                                                : length->getLimitedValue();
-  return SaturatingAdd(offset.getZExtValue(), bytes) <= *slot->getAllocationSizeInBits(layout) / 8 &&
+  return SaturatingAdd(offset.getZExtValue(), bytes) <= bytesOfSlot(*slot) &&
          commonAlignment(slot->getAlign(), offset.getZExtValue()) >= touch.alignment;
 }
 

@@ -3,7 +3,6 @@
 #include <llvm/IR/PatternMatch.h>
 
 #include "sim/core/tensor/written_bits.h"
-#include "sim/jit/compiler/built_ins/built_in.h"
 
 namespace zesim::sim::jit {
 namespace {

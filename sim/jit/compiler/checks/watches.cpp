@@ -2,7 +2,6 @@
 // pass between memory and values there, and between lanes at each collective.
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "sim/jit/compiler/checks/touches.h"
@@ -34,10 +33,8 @@ class Watches {
 
  private:
   [[nodiscard]] bool exchanges(Instruction& instruction) const {
-    using enum Collective::Kind;
-    const auto* call = dyn_cast<CallInst>(&instruction);
-    return call != nullptr && call->getCalledOperand()->getName() == kSuspendMarker &&
-           !is_contained({Barrier, Poll, Product}, item_.collectiveOf(*call).kind);
+    const CallInst* marker = asCallOf(&instruction, kSuspendMarker);
+    return marker != nullptr && item_.collectiveOf(*marker).exchangesValues();
   }
 
   // The values that can have unwritten bits at all.
@@ -101,14 +98,9 @@ class Watches {
     std::vector<std::string>& titles = item_.description.unwritten;
     if (!is_contained(titles, title)) titles.push_back(title);
     Value* all = ir_.CreateLoad(ir_.getPtrTy(), item_.addressOfField(offsetof(GroupState, provenances)));
-    return own(
+    return asOwnAccess(
         ir_.CreateLoad(ir_.getInt32Ty(),
                        ir_.CreateConstGEP1_64(ir_.getInt32Ty(), all, find(titles, title) - titles.begin())));
-  }
-
-  static Instruction* own(Instruction* access) {
-    access->setMetadata(kOwnAccess, MDNode::get(access->getContext(), {}));
-    return access;
   }
 
   // Leaves the bits of what the instruction stores for the host, and returns their provenance.
@@ -159,17 +151,17 @@ class Watches {
   }
 
   void exchange(CallInst& marker) {
-    const auto member = [&](size_t offset) {
-      return ir_.CreateConstInBoundsGEP1_64(ir_.getInt8Ty(), item_.state(), offset);
-    };
     decides(marker, marker.getArgOperand(2), "the lane of a shuffle");
     ir_.SetInsertPoint(&marker);
     const Unwritten given = values_.of(marker.getArgOperand(1));
-    own(ir_.CreateStore(given.bits, member(offsetof(ItemState, unwritten))));
-    own(ir_.CreateStore(given.provenance, member(offsetof(ItemState, provenance))));
+    asOwnAccess(ir_.CreateStore(given.bits, item_.addressInState(offsetof(ItemState, unwritten))));
+    asOwnAccess(ir_.CreateStore(given.provenance, item_.addressInState(offsetof(ItemState, provenance))));
     ir_.SetInsertPoint(marker.getNextNode());
-    values_.set(&marker, {own(ir_.CreateLoad(ir_.getInt64Ty(), member(offsetof(ItemState, unwritten)))),
-                          own(ir_.CreateLoad(ir_.getInt32Ty(), member(offsetof(ItemState, provenance))))});
+    values_.set(
+        &marker,
+        {asOwnAccess(ir_.CreateLoad(ir_.getInt64Ty(), item_.addressInState(offsetof(ItemState, unwritten)))),
+         asOwnAccess(
+             ir_.CreateLoad(ir_.getInt32Ty(), item_.addressInState(offsetof(ItemState, provenance))))});
   }
 
   void decides(Instruction& instruction, Value* value, const char* what) {
@@ -182,8 +174,7 @@ class Watches {
     all.push_back({what, sourceOf(before.getDebugLoc())});
     ir_.SetInsertPoint(&before);
     ir_.SetInsertPoint(
-        SplitBlockAndInsertIfThen(ir_.CreateIsNotNull(provenance), &before, false,
-                                  MDBuilder(ir_.getContext()).createBranchWeights(1, 100'000)));
+        SplitBlockAndInsertIfThen(ir_.CreateIsNotNull(provenance), &before, false, rarely(ir_.getContext())));
     item_.call(kDecidedSymbol, ir_.getVoidTy(), {ir_.getInt32(all.size() - 1), provenance});
   }
 

@@ -98,7 +98,7 @@ void defuseInstruction(Instruction& instruction, bool marksUnwritten) {
     simulated(slot->getAlign() <= kWidestAlignment, "A private variable is aligned to more than {} bytes.",
               kWidestAlignment);
     ir.SetInsertPoint(slot->getNextNode());
-    const uint64_t bytes = *slot->getAllocationSizeInBits(slot->getModule()->getDataLayout()) / 8;
+    const uint64_t bytes = bytesOfSlot(*slot);
     marksUnwritten ? ir.CreateMemCpy(slot, slot->getAlign(), unwrittenSource(ir, slot->getName()),
                                      slot->getAlign(), bytes)
                    : ir.CreateMemSet(slot, ir.getInt8(0), bytes, slot->getAlign());

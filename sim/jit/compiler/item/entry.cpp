@@ -66,8 +66,7 @@ void makeGroupLoop(WorkItem& item, const std::string& symbol) {
   emitLoop(ir, size(2), [&](Value* z) {
     emitLoop(ir, size(1), [&](Value* y) {
       emitLoop(ir, size(0), [&](Value* x) {
-        ir.CreateStore(group.flatten(x, y, z), ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), group.group(),
-                                                                             offsetof(GroupState, item)));
+        ir.CreateStore(group.flatten(x, y, z), group.addressOfField(offsetof(GroupState, item)));
         ir.CreateCall(&item.function, {group.group(), ConstantPointerNull::get(ir.getPtrTy()), narrow(x),
                                        narrow(y), narrow(z)});
       });
@@ -77,15 +76,6 @@ void makeGroupLoop(WorkItem& item, const std::string& symbol) {
 }
 
 }  // namespace
-
-Function& makeFunctionOfPointer(Module& module, const std::string& symbol) {
-  IRBuilder<> types(module.getContext());
-  Function& function = *Function::Create(FunctionType::get(types.getVoidTy(), {types.getPtrTy()}, false),
-                                         Function::ExternalLinkage, symbol, module);
-  function.setDoesNotThrow();
-  BasicBlock::Create(module.getContext(), "", &function);
-  return function;
-}
 
 void makeEntry(WorkItem& item, bool isLarge) {
   if (item.callsOf(kSuspendMarker).empty()) {

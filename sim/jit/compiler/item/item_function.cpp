@@ -38,19 +38,17 @@ void traceEmbedded(WorkItem& item, uint32_t holder, AllocaInst& copy, Type* type
                           .offset = parameters[holder].offset + offset,
                           .bytes = sizeof(uint64_t),
                           .holder = holder});
-    item.ir.CreateStore(readPointer(item, parameters.size() - 1, type),
-                        item.ir.CreateConstInBoundsGEP1_64(item.ir.getInt8Ty(), &copy, offset));
+    item.ir.CreateStore(readPointer(item, parameters.size() - 1, type), atOffset(item.ir, &copy, offset));
   }
 }
 
 Value* readArgument(WorkItem& item, const Argument& parameter) {
   IRBuilder<>& ir = item.ir;
-  Type* type = parameter.hasByValAttr() ? parameter.getParamByValType() : parameter.getType();
+  Type* type = passedTypeOf(parameter);
   const uint32_t index = parameter.getArgNo();
   if (type->isPointerTy()) return readPointer(item, index, type);
   const Parameter& place = item.description.parameters[index];
-  const size_t slot = offsetof(GroupState, arguments) + place.offset;
-  llvm::Value* address = ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), item.group(), slot);
+  Value* address = item.addressOfField(offsetof(GroupState, arguments) + place.offset);
   if (!parameter.hasByValAttr()) {
     LoadInst* value = ir.CreateLoad(type, address);
     value->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(ir.getContext(), {}));
@@ -102,7 +100,7 @@ Function& makeItemFunction(Function& kernel, KernelDescription& description) {
   item.ir.CreateRetVoid();
   inlineAll(*call);
   removeUnreachableBlocks(function);
-  // All are of one size for ever, so none needs to be made twice.
+  // Every stack slot has a constant size, so each can be made once, at the start.
   for (Instruction* each : instructionsOf(function)) {
     if (isa<AllocaInst>(each) && each != &function.front().front())
       each->moveBefore(&function.front().front());

@@ -48,10 +48,9 @@ bool findObjects(const WorkItem& item, SharedAccess& access) {
   for (const Value* root : roots) {
     if (isa<AllocaInst>(root) || root == item.group()) continue;
     access.isLocal |= root->getType()->getPointerAddressSpace() == kLocalSpace;
-    const auto* marker =
-        isa<IntToPtrInst>(root) ? dyn_cast<CallInst>(cast<User>(root)->getOperand(0)) : nullptr;
-    const bool hasOrigin = marker != nullptr && marker->getCalledOperand()->getName() == kOriginMarker;
-    access.objects.push_back(hasOrigin ? marker->getArgOperand(1) : root);
+    const CallInst* marker =
+        isa<IntToPtrInst>(root) ? asCallOf(cast<User>(root)->getOperand(0), kOriginMarker) : nullptr;
+    access.objects.push_back(marker != nullptr ? marker->getArgOperand(1) : root);
   }
   return !access.objects.empty();
 }
@@ -63,7 +62,8 @@ void addMeeting(WorkItem& item, Instruction& before) {
       item.ir.getInt64(0), item.ir.getInt64(0));
 }
 
-// Or a lane that skips a collective in one round would go on, and join those that wait there, in its next.
+// Without this, a lane that skips a collective in one round would run on, and in its next round join the
+// lanes that still wait there.
 void meetAtEachRound(WorkItem& item) {
   const DominatorTree dominators(item.function);
   const LoopInfo loops(dominators);
@@ -161,8 +161,7 @@ class LockStep {
   Unshared walk(BasicBlock& block, Visit visit) {
     Unshared unshared = atStart_[&block];
     for (Instruction& instruction : block) {
-      const auto* call = dyn_cast<CallInst>(&instruction);
-      if (call != nullptr && call->getCalledOperand()->getName() == kSuspendMarker) unshared = {};
+      if (asCallOf(&instruction, kSuspendMarker) != nullptr) unshared = {};
       const auto own = make_range(accesses_.equal_range(&instruction));
       if (any_of(own, [&](const auto& entry) { return visit(instruction, entry.second, unshared); }))
         unshared = {};

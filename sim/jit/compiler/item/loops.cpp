@@ -5,11 +5,11 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
+#include "sim/jit/compiler/item/llvm_version.h"
 #include "sim/jit/compiler/item/passes.h"
 
 namespace zesim::sim::jit {
@@ -162,8 +162,7 @@ void limitLoops(WorkItem& item) {
     ir.SetInsertPoint(first);
     Value* left = ir.CreateSub(ir.CreateLoad(ir.getInt64Ty(), roundsLeft), ir.getInt64(1));
     ir.CreateStore(left, roundsLeft);
-    ir.SetInsertPoint(SplitBlockAndInsertIfThen(ir.CreateIsNull(left), first, true,
-                                                MDBuilder(ir.getContext()).createBranchWeights(1, 100'000)));
+    ir.SetInsertPoint(SplitBlockAndInsertIfThen(ir.CreateIsNull(left), first, true, rarely(ir.getContext())));
     item.call(kGiveUpSymbol, ir.getVoidTy(), {ir.getInt32(item.description.loops.size() - 1)});
   }
   DominatorTree dominators(item.function);

@@ -41,14 +41,5 @@ void makeEntry(WorkItem& item, bool isLarge);
 // cube of the number of collectives, and gives faster code.
 void makeCoroutine(WorkItem& item);
 void makeStateMachine(WorkItem& item);
-// With an empty block.
-llvm::Function& makeFunctionOfPointer(llvm::Module& module, const std::string& symbol);
-
-// What C's libraries for devices call when an assert fails.
-inline constexpr std::array<llvm::StringLiteral, 2> kAssertFunctions = {"__assert_fail",
-                                                                        "__devicelib_assert_fail"};
-
-// Whether the name is that of something which a device provides, and no module can.
-bool isBuiltIn(llvm::StringRef name);
 
 }  // namespace zesim::sim::jit

@@ -10,19 +10,14 @@ namespace {
 
 using namespace llvm;
 
-Value* atOffset(IRBuilder<>& ir, Value* base, uint64_t offset) {
-  return ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), base, offset);
-}
-
 // Calls `suspend` at the end of the block before each collective, with the collective's number and the block
 // after it.
 void cutAtCollectives(WorkItem& item, function_ref<void(ConstantInt*, BasicBlock*)> suspend) {
   IRBuilder<>& ir = item.ir;
-  const auto member = [&](size_t offset) { return atOffset(ir, item.state(), offset); };
   for (BasicBlock& block : item.function) {
     if (!isa<ReturnInst>(block.getTerminator())) continue;
     ir.SetInsertPoint(block.getTerminator());
-    ir.CreateStore(ir.getInt64(ItemState::kFinished), member(offsetof(ItemState, collective)));
+    ir.CreateStore(ir.getInt64(ItemState::kFinished), item.addressInState(offsetof(ItemState, collective)));
   }
   const std::vector<CallInst*> markers = item.callsOf(kSuspendMarker);
   for (CallInst* marker : reverse(markers)) {
@@ -30,15 +25,16 @@ void cutAtCollectives(WorkItem& item, function_ref<void(ConstantInt*, BasicBlock
     BasicBlock* resumed = before->splitBasicBlock(marker);
     before->getTerminator()->eraseFromParent();
     ir.SetInsertPoint(before);
-    ir.CreateStore(marker->getArgOperand(0), member(offsetof(ItemState, collective)));
-    ir.CreateStore(marker->getArgOperand(3), member(offsetof(ItemState, round)));
+    ir.CreateStore(marker->getArgOperand(0), item.addressInState(offsetof(ItemState, collective)));
+    ir.CreateStore(marker->getArgOperand(3), item.addressInState(offsetof(ItemState, round)));
     if (item.collectiveOf(*marker).kind != Collective::Kind::Barrier || item.description.checks.races) {
-      ir.CreateStore(marker->getArgOperand(1), member(offsetof(ItemState, value)));
-      ir.CreateStore(marker->getArgOperand(2), member(offsetof(ItemState, operand)));
+      ir.CreateStore(marker->getArgOperand(1), item.addressInState(offsetof(ItemState, value)));
+      ir.CreateStore(marker->getArgOperand(2), item.addressInState(offsetof(ItemState, operand)));
     }
     suspend(cast<ConstantInt>(marker->getArgOperand(0)), resumed);
     ir.SetInsertPoint(marker);
-    marker->replaceAllUsesWith(ir.CreateLoad(ir.getInt64Ty(), member(offsetof(ItemState, value))));
+    marker->replaceAllUsesWith(
+        ir.CreateLoad(ir.getInt64Ty(), item.addressInState(offsetof(ItemState, value))));
     marker->eraseFromParent();
   }
 }
@@ -70,7 +66,7 @@ uint64_t moveIntoFrame(WorkItem& item, Value* frame, uint64_t bytes) {
       Value* address = atOffset(item.ir, frame, bytes);
       phi != nullptr ? phi->setIncomingValueForBlock(phi->getIncomingBlock(use), address) : use.set(address);
     }
-    bytes += *slot->getAllocationSizeInBits(item.layout()) / 8;
+    bytes += bytesOfSlot(*slot);
     slot->eraseFromParent();
   }
   return bytes;
@@ -81,14 +77,13 @@ uint64_t moveIntoFrame(WorkItem& item, Value* frame, uint64_t bytes) {
 void makeCoroutine(WorkItem& item) {
   IRBuilder<>& ir = item.ir;
   item.function.setPresplitCoroutine();
-  ir.SetInsertPoint(
-      &*find_if(item.function.front(), [](const Instruction& each) { return !isa<AllocaInst>(each); }));
+  ir.SetInsertPoint(afterSlots(item.function));
   Value* null = ConstantPointerNull::get(ir.getPtrTy());
   Value* id = ir.CreateIntrinsic(Intrinsic::coro_id, {}, {ir.getInt32(kWidestAlignment), null, null, null});
   Value* memory = item.call(kAllocateFrameSymbol, ir.getPtrTy(),
                             {ir.CreateIntrinsic(Intrinsic::coro_size, {ir.getInt64Ty()}, {})});
   Value* handle = ir.CreateIntrinsic(Intrinsic::coro_begin, {}, {id, memory});
-  ir.CreateStore(handle, atOffset(ir, item.state(), offsetof(ItemState, frame)));
+  ir.CreateStore(handle, item.addressInState(offsetof(ItemState, frame)));
 
   BasicBlock* leave = BasicBlock::Create(ir.getContext());
   cutAtCollectives(item, [&](ConstantInt* /*number*/, BasicBlock* resumed) {
@@ -126,10 +121,10 @@ void makeStateMachine(WorkItem& item) {
   BasicBlock* dispatch = BasicBlock::Create(ir.getContext(), "", &item.function, start);
   ir.SetInsertPoint(dispatch);
   CallInst* frame = item.call(kAllocateFrameSymbol, ir.getPtrTy(), {ir.getInt64(0)});
-  ir.CreateStore(frame, atOffset(ir, item.state(), offsetof(ItemState, frame)));
+  ir.CreateStore(frame, item.addressInState(offsetof(ItemState, frame)));
   ir.CreateStore(item.group(), frame);
   ir.CreateStore(item.state(), atOffset(ir, frame, sizeof(void*)));
-  Value* site = ir.CreateLoad(ir.getInt64Ty(), atOffset(ir, item.state(), offsetof(ItemState, collective)));
+  Value* site = ir.CreateLoad(ir.getInt64Ty(), item.addressInState(offsetof(ItemState, collective)));
   SwitchInst* sites = ir.CreateSwitch(ir.CreateSelect(ir.CreateICmpEQ(item.function.getArg(2), resuming),
                                                       site, ir.getInt64(ItemState::kFinished)),
                                       start);

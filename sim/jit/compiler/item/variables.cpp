@@ -126,8 +126,7 @@ Value* place(WorkItem& item, GlobalVariable& variable) {
 }  // namespace
 
 void placeVariables(WorkItem& item) {
-  Instruction* start =
-      &*find_if(item.function.front(), [](const Instruction& each) { return !isa<AllocaInst>(each); });
+  Instruction* start = afterSlots(item.function);
   DenseMap<GlobalVariable*, Value*> places;
   item.description.localBytes = 0;
   std::vector<Instruction*> pending = instructionsOf(item.function);

@@ -1,9 +1,5 @@
 #include "sim/jit/compiler/item/work_item.h"
 
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/Support/Path.h>
-
 namespace zesim::sim::jit {
 
 Value* WorkItem::field(Value* offset) {
@@ -62,30 +58,14 @@ uint32_t WorkItem::addVariable(std::string_view kind, llvm::StringRef name, uint
 std::vector<llvm::CallInst*> WorkItem::callsOf(llvm::StringRef name) const {
   std::vector<llvm::CallInst*> calls;
   for (llvm::Instruction* each : instructionsOf(function)) {
-    auto* found = llvm::dyn_cast<llvm::CallInst>(each);
-    if (found != nullptr && found->getCalledOperand()->getName() == name) calls.push_back(found);
+    if (asCallOf(each, name) != nullptr) calls.push_back(llvm::cast<llvm::CallInst>(each));
   }
   return calls;
 }
 
-std::vector<llvm::Instruction*> instructionsOf(llvm::Function& function) {
-  std::vector<llvm::Instruction*> all;
-  for (llvm::Instruction& each : llvm::instructions(function)) all.push_back(&each);
-  return all;
-}
-
-std::string sourceOf(const llvm::DebugLoc& location) {
-  const auto isUsers = [](const llvm::DILocation* each) {
-    return each->getLine() != 0 &&
-           llvm::none_of(std::array{"include/sycl/", "include/c++/", "include/oneapi/", "triton/language/"},
-                         [&](const char* library) { return each->getFilename().contains(library); });
-  };
-  // From a library's header, out to the code that calls it.
-  const llvm::DILocation* chosen = location.get();
-  while (chosen != nullptr && !isUsers(chosen)) chosen = chosen->getInlinedAt();
-  if (chosen == nullptr) chosen = location.get();
-  if (chosen == nullptr || chosen->getLine() == 0) return {};
-  return fmt::format("{}:{}", llvm::sys::path::filename(chosen->getFilename()).str(), chosen->getLine());
+llvm::Instruction* asOwnAccess(llvm::Instruction* access) {
+  access->setMetadata(kOwnAccess, llvm::MDNode::get(access->getContext(), {}));
+  return access;
 }
 
 }  // namespace zesim::sim::jit

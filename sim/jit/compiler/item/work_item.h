@@ -1,16 +1,13 @@
 #pragma once
 
 #include <fmt/core.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/Module.h>
 
 #include "sim/core/text/error.h"
 #include "sim/jit/common/description.h"
+#include "sim/jit/compiler/item/ir_helpers.h"
 #include "sim/jit/reader/reader.h"
 
 namespace zesim::sim::jit {
-
-using llvm::Value;
 
 // Calls that the passes leave for later ones. None reaches the object.
 // i64(i64 address, i32 origin, i64 start, i64 span): the address, with what it may reach.
@@ -49,12 +46,13 @@ struct WorkItem {
     return description.subGroupSize;
   }
 
-  // These all emit at the builder's place, and give i64.
+  // Within the GroupState, and within the ItemState. Both emit at the builder's place.
+  Value* addressOfField(size_t offset) { return atOffset(ir, group(), offset); }
+  Value* addressInState(size_t offset) { return atOffset(ir, state(), offset); }
+
+  // These all emit there too, and give i64.
   Value* field(size_t offset) { return field(ir.getInt64(offset)); }
   Value* field(Value* offset);
-  Value* addressOfField(size_t offset) {
-    return ir.CreateConstInBoundsGEP1_64(ir.getInt8Ty(), group(), offset);
-  }
   Value* along(size_t triple, unsigned axis) { return field(triple + axis * sizeof(uint64_t)); }
   Value* localId(unsigned axis) { return ir.CreateZExt(function.getArg(2 + axis), ir.getInt64Ty()); }
   // The position of a local id within the group.
@@ -74,11 +72,10 @@ struct WorkItem {
   [[nodiscard]] std::vector<llvm::CallInst*> callsOf(llvm::StringRef name) const;
 };
 
-// A list that stays valid while the function is changed.
-std::vector<llvm::Instruction*> instructionsOf(llvm::Function& function);
-// "file.cl:12", or empty.
-std::string sourceOf(const llvm::DebugLoc& location);
+// Marks it kOwnAccess, and returns it.
+llvm::Instruction* asOwnAccess(llvm::Instruction* access);
 
+// Throws Problem::NotSimulated unless the condition holds.
 template <typename... Args>
 void simulated(bool condition, fmt::format_string<Args...> format, Args&&... args) {
   require(condition, Problem::NotSimulated, format, std::forward<Args>(args)...);

@@ -25,7 +25,7 @@ ItemOrder::ItemOrder(const Launch& launch)
       lanes_(kernel_.subGroupSize),
       itemsPerGroup_(launch.itemsPerGroup()),
       isCooperative_(launch.isCooperative),
-      groups_(isCooperative_ ? launch.groups[0] * launch.groups[1] * launch.groups[2] : 1) {}
+      groups_(isCooperative_ ? launch.groupCount() : 1) {}
 
 void ItemOrder::startGroup(uint64_t group) {
   resumeGroup(group);

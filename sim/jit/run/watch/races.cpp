@@ -133,7 +133,7 @@ std::string RaceFinder::explain(Rule rule, Stamp earlier, bool earlierWrites, co
   return fmt::format("{}{}: {} {}, which work-item ({}) {}{}. {}", titleOfItem(kernel_, idOf(now.stamp)),
                      at(kernel_.accesses[now.access.site].source), verb(now.stamp, now.writes),
                      titleOfByte(launch_, now.access, now.address), fmt::join(idOf(earlier), ", "),
-                     verb(earlier, earlierWrites), source.empty() ? "" : " at " + source, why);
+                     verb(earlier, earlierWrites), madeAt(source), why);
 }
 
 std::vector<Finding> RaceFinder::findings() const {

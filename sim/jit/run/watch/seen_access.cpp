@@ -17,4 +17,6 @@ std::string titleOfByte(const Launch& launch, const SeenAccess& access, uint64_t
   return fmt::format("byte {} of {}", static_cast<int64_t>(address - start), titleOfMemory(launch, access));
 }
 
+std::string madeAt(const std::string& source) { return source.empty() ? "" : " at " + source; }
+
 }  // namespace zesim::sim::jit

@@ -20,5 +20,7 @@ struct SeenAccess {
 std::string titleOfMemory(const Launch& launch, const SeenAccess& access);
 // That, after "byte 8 of " if the origin is known.
 std::string titleOfByte(const Launch& launch, const SeenAccess& access, uint64_t address);
+// " at file.cl:12", or nothing.
+std::string madeAt(const std::string& source);
 
 }  // namespace zesim::sim::jit

@@ -49,9 +49,8 @@ Provenance UnwrittenMemory::read(const SeenAccess& access, std::span<uint8_t> un
   if (ofThisRead == 0) {
     const KernelDescription& kernel = launch_.description();
     const std::string& source = kernel.accesses[access.site].source;
-    ofThisRead =
-        provenanceFor(fmt::format("{}, which kernel '{}' read{}", titleOfMemory(launch_, access),
-                                  readableKernelName(kernel.name), source.empty() ? "" : " at " + source));
+    ofThisRead = provenanceFor(fmt::format("{}, which kernel '{}' read{}", titleOfMemory(launch_, access),
+                                           readableKernelName(kernel.name), madeAt(source)));
   }
   return ofThisRead;
 }

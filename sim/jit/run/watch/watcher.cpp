@@ -130,7 +130,7 @@ void Watcher::reportUnwritten(const std::string& source, const std::string& what
 void Watcher::exchangeUnwritten(uint64_t site, std::span<ItemState> items) {
   using enum Collective::Kind;
   const Collective& collective = kernel_.collectives[site];
-  if (collective.kind == Barrier || collective.kind == Poll || collective.kind == Product) return;
+  if (!collective.exchangesValues()) return;
   const auto isThere = [&](size_t i) { return i < items.size() && items[i].collective == site; };
   const auto isClean = [&](const ItemState& item) {
     return item.collective != site ||
@@ -152,8 +152,7 @@ void Watcher::exchangeUnwritten(uint64_t site, std::span<ItemState> items) {
       item.unwritten = UINT64_MAX;
       item.provenance =
           kComputed | provenanceFor(fmt::format("a lane that takes no part in the shuffle of kernel '{}'{}",
-                                                readableKernelName(kernel_.name),
-                                                collective.source.empty() ? "" : " at " + collective.source));
+                                                readableKernelName(kernel_.name), madeAt(collective.source)));
     } else if (collective.kind != Shuffle) {
       const size_t first = i / cluster * cluster;
       const size_t end =
