@@ -19,7 +19,7 @@ class BoundArgument {
 
   // Returns false if running would touch memory outside the allocation.
   [[nodiscard]] bool check() const {
-    if (given_.areOfNibbles) {
+    if (given_.areOfNibbles && argument_.acceptsStrides) {
       report(Rule::NotSimulated, "{}: {} has strides, which zesim does not take for 4-bit elements. {}",
              call_, argument_.description, kJobNotRun);
       return false;
@@ -31,7 +31,7 @@ class BoundArgument {
           "offset in elements added as bytes?",
           call_, argument_.description, offset(), sizeOf(view_.type));
     }
-    if (given_.strides.empty() || View{.shape = view_.shape, .strides = given_.strides}.isDense())
+    if (given_.strides.empty() || View{.shape = argument_.shape, .strides = given_.strides}.isDense())
       return true;
     if (!argument_.acceptsStrides) {
       report(Rule::StridesIgnored,

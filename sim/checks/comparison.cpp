@@ -18,8 +18,6 @@ double rootMeanSquare(std::span<const double> values) {
   return std::sqrt(sum / static_cast<double>(values.size()));
 }
 
-constexpr double kSmallestNormalHalf = 0x1p-14;
-
 // What an element of a kernel's may be off by, however small it is.
 double floorOf(ElementType type) {
   if (type == ElementType::F16) return kSmallestNormalHalf;
@@ -92,18 +90,22 @@ bool agreeAsFloats(const ByteSet& bytes, std::span<const std::byte> device,
 }
 
 // Rounding moves few integers that were floats. More than that is a fault, which in a mask is never beyond 1.
-Difference findIntegerDifference(std::vector<double> device, std::span<const double> simulated,
-                                 ElementType type, double tolerance) {
+Difference findIntegerDifference(std::span<const double> device, std::span<const double> simulated,
+                                 double tolerance) {
   constexpr int64_t kOneIn = 16;
-  // A kernel does not say whether they are signed.
-  const double modulus = std::ldexp(1.0, static_cast<int>(8 * sizeOf(type)));
-  for (size_t i = 0; i < device.size(); ++i)
-    device[i] = simulated[i] + std::remainder(device[i] - simulated[i], modulus);
   const Difference beyondRounding = findDifference(device, simulated, 1, tolerance);
   const bool isMask = std::ranges::all_of(simulated, [](double value) { return value == 0 || value == 1; });
   if (beyondRounding.elements > 0 || !isMask) return beyondRounding;
   const Difference exact = findDifference(device, simulated, 0, 0);
   return exact.elements > ceilDiv(std::ssize(device), kOneIn) ? exact : Difference{};
+}
+
+// A kernel does not say whether its integers are signed.
+std::vector<double> wrappedNear(std::vector<double> values, std::span<const double> near, ElementType type) {
+  const double modulus = std::ldexp(1.0, static_cast<int>(8 * sizeOf(type)));
+  for (size_t i = 0; i < values.size(); ++i)
+    values[i] = near[i] + std::remainder(values[i] - near[i], modulus);
+  return values;
 }
 
 int64_t offsetOfByte(const KernelOutput& output, size_t position) {
@@ -132,8 +134,9 @@ bool compareKernelOutput(const Command& kernel, const KernelOutput& output, std:
   if (type == I64 && tolerance == 0 && valuesOf(device, type) == valuesOf(simulated, type)) type = U8;
   const std::vector<double> theirs = valuesOf(device, type);
   const std::vector<double> ours = valuesOf(simulated, type);
-  const auto [differing, worst] = isFloat(type) ? findDifference(theirs, ours, floorOf(type), tolerance)
-                                                : findIntegerDifference(theirs, ours, type, tolerance);
+  const auto [differing, worst] =
+      isFloat(type) ? findDifference(theirs, ours, floorOf(type), tolerance)
+                    : findIntegerDifference(wrappedNear(theirs, ours, type), ours, tolerance);
   if (differing == 0) return true;
   const char* unit = type == output.type ? "element" : "byte";
   report(Rule::HardwareDiffers,
@@ -158,10 +161,10 @@ bool compareOutput(const Command& graph, size_t index, std::span<const double> d
                    std::span<const double> simulated, double tolerance) {
   const auto& arguments = graph.as<RunGraph>()->signature->arguments;
   const GraphSignature::Argument& output = arguments[index];
-  const bool rounds = output.element != ElementType::Boolean &&
-                      std::ranges::any_of(arguments, [](const auto& each) { return isFloat(each.element); });
-  const auto [differing, worst] = findDifference(
-      device, simulated, isFloat(output.element) ? kSmallestNormalHalf : 1, rounds ? tolerance : 0);
+  const bool rounds = std::ranges::any_of(arguments, [](const auto& each) { return isFloat(each.element); });
+  const auto [differing, worst] = isFloat(output.element)
+                                      ? findDifference(device, simulated, kSmallestNormalHalf, tolerance)
+                                      : findIntegerDifference(device, simulated, rounds ? tolerance : 0);
   if (differing == 0) return true;
   report(Rule::HardwareDiffers,
          "{} of {} differs in {} of {}. The worst is element {}: the device gave {:.6g}, and the simulator "

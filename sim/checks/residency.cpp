@@ -50,8 +50,7 @@ class ResidencyCheck final : public Check {
     }
     for (const auto& allocation : completion.reached) {
       const auto [flag, name] = flagFor(allocation->type);
-      const bool isResident =
-          step.placement >= allocation->residentFrom && step.placement < allocation->residentUntil;
+      const bool isResident = allocation->residency.holdsAt(step.placement);
       if (isResident || (step.command->as<LaunchKernel>()->indirectAccess & flag) != 0) continue;
       report(
           Rule::UndeclaredIndirectAccess,

@@ -34,7 +34,7 @@ void checkPitches(const Command& command, const Access& side) {
 class TransferCheck final : public Check {
  public:
   bool admit(const Command& command, std::string_view /*call*/) override {
-    if (command.as<RunGraph>() != nullptr || command.as<LaunchKernel>() != nullptr) return true;
+    if (command.computes()) return true;
     const auto* region = command.as<CopyRegion>();
     if (region != nullptr && region->to != region->from) {
       report(Rule::BadRegionCopy,

@@ -7,6 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "sim/commands/residency.h"
+#include "sim/core/tensor/byte_set.h"
+
 namespace zesim::sim {
 
 class File;
@@ -37,9 +40,7 @@ struct Allocation {
   std::atomic<size_t> mappedBefore = 0;
   std::atomic<size_t> mappedAfter = 0;
 
-  // It is resident for the commands whose Step::placement lies from the first up to the second.
-  std::atomic<uint64_t> residentFrom = 0;
-  std::atomic<uint64_t> residentUntil = 0;
+  Residency residency;
   std::atomic<bool> isFreed = false;
   // Of a real driver's: a command that may write it has been submitted.
   std::atomic<bool> isWrittenByDevice = false;
@@ -48,6 +49,7 @@ struct Allocation {
   // Submitted commands that name it, and may be in flight. They belong to the scheduler, and to its lock.
   std::vector<std::shared_ptr<Step>> users;
 
+  [[nodiscard]] ByteRange range() const { return ByteRange::of(base, size); }
   [[nodiscard]] size_t offsetOf(const void* address) const {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(base);
   }

@@ -106,6 +106,7 @@ struct Command {
   std::shared_ptr<Completion> rehearsed;
 
   [[nodiscard]] bool isWork() const { return title != nullptr; }
+  [[nodiscard]] bool computes() const { return as<RunGraph>() != nullptr || as<LaunchKernel>() != nullptr; }
   // Null if the operation is another.
   template <typename Kind>
   [[nodiscard]] const Kind* as() const {

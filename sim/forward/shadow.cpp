@@ -28,9 +28,7 @@ ze_result_t Shadow::sendAndCompare(const Mirroring& mirrored, const std::functio
   Commands commands;
   for (const auto& submitted : mirrored.submitted)
     commands.insert(commands.end(), submitted.commands.begin(), submitted.commands.end());
-  const int64_t computations = std::ranges::count_if(commands, [](const SharedCommand& command) {
-    return command->as<RunGraph>() != nullptr || command->as<LaunchKernel>() != nullptr;
-  });
+  const int64_t computations = std::ranges::count_if(commands, &Command::computes);
   if (computations == 0) {
     const ze_result_t result = send();
     // Whether a later write has the same values can be told only once these are in memory.

@@ -73,7 +73,7 @@ std::vector<AddressSpace::Found> AddressSpace::find(const void* start, size_t by
 }
 
 void AddressSpace::adopt(const std::shared_ptr<Allocation>& real) {
-  const ByteRange range = ByteRange::of(real->base, real->size);
+  const ByteRange range = real->range();
   forgetFreed(range);
   const std::scoped_lock lock(mutex_);
   liveInDriver_.erase(liveInDriver_.lower_bound(range.begin), liveInDriver_.lower_bound(range.end));

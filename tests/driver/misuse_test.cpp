@@ -46,6 +46,30 @@ TEST_F(Misuse, S9_TheLargestStrideThatDoesNotWrapIsOnlyOutside) {
   EXPECT_THAT(findings(), onlyFinding("view-outside-allocation"));
 }
 
+TEST_F(Misuse, S12_StridesOnFourBitElementsAreNotSimulatedUnlessTheDeviceIgnoresThem) {
+  Ir ir;
+  ir.result("out", ir.op("widen", "Convert-1", {ir.parameter("codes", "i32", {1, 3, 2})}, {1, 3, 2},
+                         R"(destination_type="i32")"));
+  const std::string model =
+      container(replaced(replaced(ir.xml(), R"(element_type="i32")", R"(element_type="u4")"), "I32", "U4"));
+  frame[0] = 0x654321;
+  const auto run = [&](const std::string& flags, const Strides& strides) {
+    ze_graph_handle_t widening = create(model, flags).graph;
+    bind(widening, {frame.data(), out.data()});
+    must(bind(widening, 0, frame.data(), strides));
+    std::ranges::fill(out, 0);
+    return execute(widening);
+  };
+  EXPECT_OK(run(stridesFor("codes"), {1, 2, 6}));
+  EXPECT_THAT(out, ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_THAT(findings(), IsEmpty());
+  EXPECT_OK(run("", {1, 4, 12}));
+  EXPECT_THAT(out, ElementsAre(1, 2, 3, 4, 5, 6));
+  EXPECT_THAT(findings(), onlyFinding("strides-ignored"));
+  EXPECT_GIVES(DEVICE_LOST, run(stridesFor("codes"), {1, 4, 12}));
+  EXPECT_THAT(findings(), onlyFinding("not-simulated"));
+}
+
 TEST_F(Misuse, X5_AnAddressAlignedToItsElementIsFine) {
   bind(graph, {&frame[1]});
   EXPECT_THAT(findingsOfARun(), IsEmpty());

@@ -34,6 +34,29 @@ TEST_F(OnShadow, AChainThroughDeviceMemoryIsCompared) {
   EXPECT_EQ(total(sim::Stat::NotShadowed), 0);
 }
 
+TEST_F(OnShadow, AMaskBesideFloatsMayNotBeInverted) {
+  Ir ir;
+  const Ir::Port real = ir.parameter("real", "f32", {2, 3});
+  const Ir::Port mask = ir.parameter("mask", "i32", {2, 3});
+  ir.result("sum", ir.op("add", "Add-1", {real, real}, {2, 3}));
+  ir.result("same", ir.op("square", "Multiply-1", {mask, mask}, {2, 3}));
+  ze_graph_handle_t masking = compile(ir, stridesFor("mask"));
+  const auto zerosThenOnes = allocate(12);
+  std::ranges::fill(zerosThenOnes.subspan(6), 1);
+  bind(masking, {allocate(6).data(), zerosThenOnes.data(), allocate(6).data(), last.data()});
+  for (const char* fault : {"", "start-dropped"}) {
+    setenv("FOREIGN_FAULT", fault, 1);
+    must(bind(masking, 1, &zerosThenOnes[6], {1, 3}));
+    unsetenv("FOREIGN_FAULT");
+    must(execute(masking));
+    EXPECT_EQ(last[0], *fault == 0 ? 1 : 0);
+    if (*fault == 0) {
+      EXPECT_THAT(findings(), IsEmpty());
+    }
+  }
+  EXPECT_THAT(findings(), onlyFinding("hardware-differs"));
+}
+
 TEST_F(OnShadow, AnOutputThatItsJobOverwritesIsNotPassedAsCompared) {
   ze_command_list_handle_t list = newList();
   twice(list, first, last);

@@ -35,9 +35,13 @@ inline constexpr uint32_t kEventPoolFlags = 0xf;
 inline constexpr uint32_t kHostMemoryHints = 0xf;
 inline constexpr uint32_t kDeviceMemoryHints = 0x7;
 
+// The type of the relaxed allocation limits, in both of its forms.
+inline constexpr std::array<uint32_t, 2> kRelaxedLimits = {0x20001, 0x10016};
+
 // Chained structs that change no result: relaxed allocation limits in both forms, compression, power saving,
 // how the host waits for an event, and which engine makes a queue's copies.
-inline constexpr std::array<uint32_t, 6> kHints = {0x20001, 0x10016, 0x1000b, 0x20007, 0x2003c, 0x3001b};
+inline constexpr std::array<uint32_t, 6> kHints = {kRelaxedLimits[0], kRelaxedLimits[1], 0x1000b,
+                                                   0x20007,           0x2003c,           0x3001b};
 
 struct ze_init_driver_type_desc_t {
   static constexpr uint32_t kType = 0x20021;

@@ -10,6 +10,8 @@ namespace zesim::sim {
 
 enum class ElementType { Boolean, U8, I8, U16, I16, U32, I32, U64, I64, U4, I4, NF4, BF16, F16, F32, F64 };
 
+inline constexpr float kSmallestNormalHalf = 0x1p-14F;
+
 // Bytes per element, of a type that is not packed.
 int64_t sizeOf(ElementType type);
 // OpenVINO's short name, such as "f16".

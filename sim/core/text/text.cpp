@@ -24,6 +24,13 @@ size_t editDistance(std::string_view first, std::string_view second) {
 
 }  // namespace
 
+std::string valueAmongPairs(std::string_view pairs, char separator, std::string_view name) {
+  for (const std::string& pair : split(pairs, separator)) {
+    if (pair.starts_with(name) && pair[name.size()] == '=') return pair.substr(name.size() + 1);
+  }
+  return {};
+}
+
 std::string_view nearestName(std::string_view text, std::span<const std::string_view> names) {
   const std::string wanted = lowerCase(trim(text));
   // Of two that differ only in letter case, the exact one.

@@ -14,6 +14,8 @@ bool equalIgnoringCase(std::string_view first, std::string_view second);
 std::string_view trim(std::string_view text);
 // The trimmed parts between separators, without the empty ones.
 std::vector<std::string> split(std::string_view text, char separator);
+// From NAME=VALUE pairs between separators. Empty if the name is not there.
+std::string valueAmongPairs(std::string_view pairs, char separator, std::string_view name);
 // By edit distance, in any letter case. `names` is not empty.
 std::string_view nearestName(std::string_view text, std::span<const std::string_view> names);
 // Spells out control characters other than line feeds, so that a name cannot steer a terminal.

@@ -19,7 +19,7 @@ void requireDmaBuf(ze_external_memory_type_flags_t flags) {
 bool asksForRelaxedLimits(const void* chain) {
   bool asks = false;
   walkChain(chain, [&](Link link) {
-    for (const uint32_t type : {abi::kHints[0], abi::kHints[1]}) {
+    for (const uint32_t type : abi::kRelaxedLimits) {
       const auto* limits = link.as<ze_relaxed_allocation_limits_exp_desc_t>(type);
       asks |= limits != nullptr && (limits->flags & ZE_RELAXED_ALLOCATION_LIMITS_EXP_FLAG_MAX_SIZE) != 0;
     }

@@ -156,12 +156,8 @@ void Context::remove(const std::shared_ptr<Allocation>& allocation, FreePolicy p
 }
 
 void Context::setResidency(const void* address, bool isResident) const {
-  const auto allocation = find(address);
-  if (!allocation || isResident == (allocation->residentUntil == UINT64_MAX)) return;
   // A job that may have started already is not helped, however late zesim runs it.
-  const uint64_t now = scheduler().placements();
-  if (isResident) allocation->residentFrom = now;
-  allocation->residentUntil = isResident ? UINT64_MAX : now;
+  if (const auto allocation = find(address)) allocation->residency.set(isResident, scheduler().placements());
 }
 
 std::shared_ptr<Allocation> Context::find(const void* address) const {

@@ -39,8 +39,7 @@ void Simulator::begin(const Command& command) {
 }
 
 Completion Simulator::run(const Command& command, const Request& request) try {
-  if (command.as<RunGraph>() != nullptr || command.as<LaunchKernel>() != nullptr)
-    return compute(command, request);
+  if (command.computes()) return compute(command, request);
   const std::vector<Access>& sides = command.accesses;
   if (const auto* pattern = command.as<Fill>()) {
     fill(sides[0].view, pattern->pattern);

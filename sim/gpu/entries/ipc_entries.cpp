@@ -26,8 +26,7 @@ void zeMemGetIpcHandle(ze_context_handle_t context, const void* address, ze_ipc_
                "The pointer is not in a device or host allocation of this context.");
   const auto open = openDeviceMemory();
   // What another process writes cannot be followed.
-  if (allocation->writtenBits)
-    allocation->writtenBits->markWritten(ByteRange::of(allocation->base, allocation->size));
+  if (allocation->writtenBits) allocation->writtenBits->markWritten(allocation->range());
   IpcHandle::write(out->data, IpcHandle::Kind::Memory, *shareInPlace(*allocation), allocation->size,
                    allocation->type);
 }

@@ -1,7 +1,8 @@
-// Sysman's queries for the GPU and its memory. Its handles are those of the core API.
+// Sysman's queries for the GPU and its memory.
 #include <level_zero/zes_api.h>
 
 #include "sim/driver/calls/strings.h"
+#include "sim/driver/entries/sysman.h"
 #include "sim/driver/objects/context.h"
 #include "sim/gpu/entries/entries.h"
 #include "sim/gpu/kernels/product.h"
@@ -14,22 +15,13 @@ void checkMemory(zes_mem_handle_t memory) { lookup<Device>(reinterpret_cast<ze_d
 
 namespace entry {
 
-ze_result_t zesInit(uint32_t /*flags*/) {
-  return machine().personality.isPresent ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
-}
-
-void zesDriverGet(uint32_t* count, zes_driver_handle_t* drivers) {
-  listOwnDriver(count, drivers, machine().personality.isPresent);
-}
+using sysman::zesDeviceGet;
+using sysman::zesDriverGet;
+using sysman::zesInit;
 
 void zesDriverGetExtensionProperties(zes_driver_handle_t driver, uint32_t* count, void* /*extensions*/) {
   lookup<Driver>(driver);
   required(count, "the count") = 0;
-}
-
-void zesDeviceGet(zes_driver_handle_t driver, uint32_t* count, zes_device_handle_t* devices) {
-  lookup<Driver>(driver);
-  enumerate(count, devices, 1, [](zes_device_handle_t& device, size_t) { device = machine().device; });
 }
 
 // Programs ask each driver in turn, so another's device is no finding.

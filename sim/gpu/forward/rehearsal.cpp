@@ -27,7 +27,7 @@ ByteSet mayBeWritten(const Command& kernel, const Completion& completion) {
   for (const Access& access : kernel.accesses) allocations.push_back(access.allocation);
   std::vector<ByteRange> ranges;
   for (const auto& allocation : allocations) {
-    const ByteRange whole = ByteRange::of(allocation->base, allocation->size);
+    const ByteRange whole = allocation->range();
     const auto isTouched = [&](bool byWrite) {
       return std::ranges::any_of(completion.touches, [&](const Touch& touch) {
         return writes(touch.mode) == byWrite && touch.bytes.meets(ByteSet(std::vector{whole}));

@@ -8,7 +8,7 @@ namespace zesim::sim {
 
 ShadowMemory::Part::Part(std::shared_ptr<Allocation> original)
     : allocation(std::move(original)),
-      range(ByteRange::of(allocation->base, allocation->size)),
+      range(allocation->range()),
       pages(allocatePages(range.size() + kPageSize)),
       hasPiece(range.size() / kPiece + 1) {}
 
@@ -22,7 +22,7 @@ ShadowMemory::Part& ShadowMemory::partAt(ByteRange range) {
     if (!allocation) allocation = ofAnyContext.allocation;
   }
   if (!allocation) return addOrdinary(range);
-  return parts_.try_emplace(ByteRange::of(allocation->base, allocation->size).end, allocation).first->second;
+  return parts_.try_emplace(allocation->range().end, allocation).first->second;
 }
 
 // Two copies may name the same ordinary bytes, and the second must see what the first wrote.

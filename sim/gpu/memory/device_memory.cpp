@@ -78,8 +78,7 @@ class HostFence {
            CallStack::here(instruction).place(), allocation->offsetOf(fault->si_addr), toString(*allocation),
            describe(allocation->history.get()));
     // What the host wrote cannot be followed.
-    if (allocation->writtenBits)
-      allocation->writtenBits->markWritten(ByteRange::of(allocation->base, allocation->size));
+    if (allocation->writtenBits) allocation->writtenBits->markWritten(allocation->range());
     errno = programsError;
   }
 
@@ -101,9 +100,7 @@ class HostFence {
 
 void watchDeviceMemory(const std::shared_ptr<Allocation>& allocation) {
   const ExtraChecks& checks = machine().settings.checks;
-  if (checks.uninitialised)
-    allocation->writtenBits =
-        std::make_shared<WrittenBits>(ByteRange::of(allocation->base, allocation->size));
+  if (checks.uninitialised) allocation->writtenBits = std::make_shared<WrittenBits>(allocation->range());
   if (checks.hostAccess) HostFence::get().add(allocation);
 }
 

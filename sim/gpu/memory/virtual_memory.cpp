@@ -103,8 +103,8 @@ void VirtualMemory::map(Context& context, const void* start, size_t size, const 
       .backing = std::make_shared<std::pair<std::shared_ptr<std::byte>, std::shared_ptr<const void>>>(
           range.pages, physical.share),
       .isMapping = true,
-      .allows = allows,
-      .residentUntil = UINT64_MAX});
+      .allows = allows});
+  mapping->residency.set(true, 0);
   range.mappings[start] = mapping;
   range.joinNeighbours();
   lock.unlock();

@@ -5,7 +5,6 @@
 namespace zesim::sim {
 
 inline constexpr float kLargestHalf = 65504.0F;
-inline constexpr float kSmallestNormalHalf = 0x1p-14F;
 // From here on a value would round to infinity.
 inline constexpr float kHalfOverflow = 65520.0F;
 

@@ -27,11 +27,7 @@ void listOptions(abi::OptionKind kind, size_t* size, char* out) {
 
 // From pairs such as "npu=4000;t=6". 0 if it is not there.
 int requirement(std::string_view requirements, std::string_view key) {
-  for (const std::string& pair : split(requirements, ';')) {
-    if (pair.starts_with(key) && pair[key.size()] == '=')
-      return parseNumber<int>(pair.substr(key.size() + 1)).value_or(0);
-  }
-  return 0;
+  return parseNumber<int>(valueAmongPairs(requirements, ';', key)).value_or(0);
 }
 
 namespace entry {

@@ -1,7 +1,8 @@
-// The entry points of the Sysman and tools APIs (rules Z1 to Z3). Sysman's handles are those of the core API.
+// The entry points of the Sysman and tools APIs (rules Z1 to Z3).
 #include "sim/core/system/environment.h"
 #include "sim/core/text/error.h"
 #include "sim/driver/calls/strings.h"
+#include "sim/driver/entries/sysman.h"
 #include "sim/driver/objects/context.h"
 #include "sim/driver/objects/driver.h"
 #include "sim/npu/entries/entries.h"
@@ -23,18 +24,9 @@ ze_result_t refuseMetrics() {
 
 namespace entry {
 
-ze_result_t zesInit(uint32_t /*flags*/) {
-  return machine().personality.isPresent ? ZE_RESULT_SUCCESS : ZE_RESULT_ERROR_UNINITIALIZED;
-}
-
-void zesDriverGet(uint32_t* count, zes_driver_handle_t* drivers) {
-  listOwnDriver(count, drivers, machine().personality.isPresent);
-}
-
-void zesDeviceGet(zes_driver_handle_t driver, uint32_t* count, zes_device_handle_t* devices) {
-  lookup<Driver>(driver);
-  enumerate(count, devices, 1, [](zes_device_handle_t& device, size_t) { device = machine().device; });
-}
+using sysman::zesDeviceGet;
+using sysman::zesDriverGet;
+using sysman::zesInit;
 
 void zesDeviceGetProperties(zes_device_handle_t device, zes_device_properties_t* out) {
   lookup<Device>(device);

@@ -41,8 +41,10 @@ RunGraph::GivenStrides applyStrides(const GraphSignature::Argument& argument, co
                                     View& view) {
   if (!binding.strides) return {};
   const Dims given = outermostFirst(*binding.strides, argument.shape);
-  if (isPacked(argument.element))
-    return {.areOfNibbles = !View{.shape = argument.shape, .strides = given}.isDense()};
+  if (isPacked(argument.element)) {
+    if (View{.shape = argument.shape, .strides = given}.isDense()) return {};
+    return {.strides = given, .areOfNibbles = true};
+  }
   // The step in bytes has 32 bits (rule S9).
   const int64_t size = sizeOf(view.type);
   for (size_t axis = 0; argument.acceptsStrides && axis < given.size(); ++axis)

@@ -128,6 +128,16 @@ TEST_F(OnGpuLifetimes, IndirectAccessNeedsTheFlagForItsKindOfMemoryOrResidency) 
   EXPECT_THAT(findingsWith(0), onlyFinding("undeclared-indirect-access"));
 }
 
+TEST_F(OnGpuLifetimes, MakingMemoryResidentAgainDoesNotChangeWhatAnEarlierLaunchHad) {
+  NEEDS_KERNEL_ACCESSES();
+  must(ze.zeContextMakeMemoryResident(context, device, out.data(), 16));
+  setIndirectly(out.data(), 0);
+  must(ze.zeContextEvictMemory(context, device, out.data(), 16));
+  must(ze.zeContextMakeMemoryResident(context, device, out.data(), 16));
+  finish(list);
+  EXPECT_THAT(findings(), IsEmpty());
+}
+
 TEST_F(OnGpuLifetimes, AnArgumentMayAlsoBeReachedIndirectly) {
   const auto table = allocate<uint64_t>(4);
   table[0] = reinterpret_cast<uint64_t>(&table[1]);

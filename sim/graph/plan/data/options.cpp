@@ -47,12 +47,8 @@ constexpr auto kOptions = std::to_array<std::string_view>({
 constexpr auto kWeightlessOptions = std::to_array<std::string_view>(
     {"CACHE_MODE", "ENABLE_WEIGHTLESS", "NPU_SEPARATE_WEIGHTS_VERSION", "WS_COMPILE_CALL_NUMBER"});
 
-// The value of one of the space-separated NAME=VALUE pairs in NPU_COMPILATION_MODE_PARAMS.
 std::string modeParameter(const BuildFlags& flags, std::string_view name) {
-  for (const std::string& pair : split(flags.option("NPU_COMPILATION_MODE_PARAMS"), ' ')) {
-    if (pair.starts_with(name) && pair[name.size()] == '=') return pair.substr(name.size() + 1);
-  }
-  return {};
+  return valueAmongPairs(flags.option("NPU_COMPILATION_MODE_PARAMS"), ' ', name);
 }
 
 // 0 if the option is absent, or is -1, which leaves the choice to the compiler.
