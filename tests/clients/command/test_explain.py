@@ -106,3 +106,10 @@ def test_bad_input_names_its_cause(zesim, saved, tmp_path):
     assert "model.bin, which is missing" in complaint(path)
     path.write_text(path.read_text()[:500])
     assert "not well-formed" in complaint(path)
+
+
+def test_runs_that_share_a_folder_each_get_a_page(zesim, saved, tmp_path):
+    path = saved(upscaler()[0])
+    for _ in range(2):
+        assert zesim("explain", path, "--html", f"{tmp_path}/pages/").status == 0
+    assert ["upscale" in Page(each.read_text()).texts for each in tmp_path.glob("pages/*.html")] == [True] * 2

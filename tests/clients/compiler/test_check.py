@@ -151,3 +151,23 @@ def test_a_bounded_shape_is_judged_as_such_on_the_newest_device(zesim, saved):
         assert zesim("check", path, "--shape", "1x4x2..16x8", *machine).status == status
         assert zesim("check", path, "--shape", "1x4x16x8", *machine).status == 0
     assert zesim("check", path, "--shape", "1x4x16..2x8").status == 2
+
+
+def test_runs_that_share_a_folder_each_get_their_files(zesim, saved):
+    path = saved(relu())
+    for _ in range(2):
+        assert zesim("check", path, "--json", "reports/", env={"ZESIM_JUNIT": "reports/"}).status == 0
+    folder = Path("reports")
+    assert [json.loads(each.read_text())["model"] for each in folder.glob("*.json")] == ["model.xml"] * 2
+    assert [len(ElementTree.parse(each).findall(".//testcase")) for each in folder.glob("*.xml")] == [5] * 2
+
+
+@pytest.mark.parametrize(
+    ("command", "option"), [("check", "--json"), ("check", "--junit"), ("explain", "--html")]
+)
+def test_a_bad_output_path_shows_first_and_swapped_arguments_spare_the_model(zesim, saved, command, option):
+    path = saved(relu())
+    text = path.read_text()
+    outcome = zesim(command, path, option, "no/out")
+    assert (outcome.status, outcome.stdout, "Cannot write no/out" in outcome.stderr) == (2, "", True)
+    assert (zesim(command, option, path, "out").status, path.read_text()) == (2, text)

@@ -6,6 +6,7 @@
 #include "tools/cli/check/machines.h"
 #include "tools/cli/check/reduce.h"
 #include "tools/cli/check/survey.h"
+#include "tools/cli/output/claim_file.h"
 #include "tools/cli/output/terminal.h"
 
 namespace zesim::cli {
@@ -75,13 +76,16 @@ int check(const CheckOptions& options) try {
   const ModelInput input(options.model);
   const std::string advice = input.openDimensionAdvice();
   require(advice.empty(), sim::Problem::BadSetting, "{}", advice);
+  // Only once the model is read, so that swapped arguments do not empty it.
+  const std::string json = claimFile(options.json, ".json");
+  const std::string junit = claimFile(options.junit, ".xml");
   Survey survey =
       Survey::of(std::filesystem::path(options.model.path).filename(), askAll(input, machines.chosen));
   survey.leftOut = machines.leftOut;
   if (options.reduces) saveReductions(survey, input, options);
   fmt::print("{}", toText(survey));
-  if (!options.json.empty()) sim::writeFile(options.json, toJson(survey));
-  if (!options.junit.empty()) sim::writeFile(options.junit, toJunit(survey));
+  if (!json.empty()) sim::writeFile(json, toJson(survey));
+  if (!junit.empty()) sim::writeFile(junit, toJunit(survey));
   if (!survey.refusals.empty()) return EXIT_FAILURE;
   return std::ranges::all_of(survey.answers, &MachineAnswer::isKnown) ? EXIT_SUCCESS : kCannotTellStatus;
 } catch (const sim::Error& error) {

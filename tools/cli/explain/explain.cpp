@@ -3,6 +3,7 @@
 #include "sim/core/text/text.h"
 #include "sim/graph/judge/compilation.h"
 #include "tools/cli/explain/plan_summary.h"
+#include "tools/cli/output/claim_file.h"
 
 namespace zesim::cli {
 
@@ -10,6 +11,7 @@ int explain(const ExplainOptions& options) try {
   const sim::Settings settings = sim::Settings::parse(options.settings);
   require(settings.hasNpu, sim::Problem::BadSetting, "Planning needs an NPU as the --device.");
   const ModelInput input(options.model);
+  const std::string html = claimFile(options.html, ".html");
   const sim::CompileOptions compileOptions = optionsFor(input.model(), settings);
   auto [judgement, plan, gap] = sim::Compilation::of(input.files(), compileOptions, true);
   if (gap) sim::fail(gap->problem(), "{}: {}", options.model.path, gap->what());
@@ -18,7 +20,7 @@ int explain(const ExplainOptions& options) try {
   if (const std::string advice = input.openDimensionAdvice(); !advice.empty()) judgement.remedy = advice;
   const PlanSummary summary =
       PlanSummary::of(*plan, std::filesystem::path(options.model.path).filename(), settings.judge, judgement);
-  if (!options.html.empty()) sim::writeFile(options.html, toHtml(summary));
+  if (!html.empty()) sim::writeFile(html, toHtml(summary));
   if (hasPlan || options.json) fmt::print("{}", options.json ? toJson(summary) : toText(summary));
   if (!hasPlan) {
     fmt::print(stderr, "zesim: {}\n",
