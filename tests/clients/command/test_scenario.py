@@ -190,6 +190,33 @@ def test_openvino_runs_the_ir_that_the_runtime_writes(zesim, play, core, tmp_pat
             np.testing.assert_allclose(actual, expected, rtol=tolerance, atol=tolerance)
 
 
+@pytest.mark.parametrize(
+    "cases",
+    [
+        {"a/": ["a"], "b/": ["b"], "c": ["c"]},
+        {"a/..": ["work"], "a/.": ["a"]},
+        {"a/x.toml": ["x"], "b/x.toml": ["x.3"], "x.2.toml": ["x.2"]},
+        {"a/": ["a.2"], "a.toml": ["a"]},
+        {"x-1.toml": ["x-1"], "x.toml": ["x-0", "x-1.2"]},
+    ],
+)
+def test_each_case_is_saved_in_a_folder_of_its_own(zesim, tmp_path, cases):
+    """The length of a case's input tells whose it is."""
+    lengths = {}
+    for argument, folders in cases.items():
+        file = tmp_path / "work" / argument / ("" if argument.endswith(".toml") else "scenario.toml")
+        file.parent.resolve().mkdir(parents=True, exist_ok=True)
+        own = {name: len(lengths) + i + 1 for i, name in enumerate(folders)}
+        lengths |= own
+        file.resolve().write_text(
+            f"sweep.n = {list(own.values())}\n"
+            'model.layers = [{op = "Parameter", shape = ["$n"]}, {op = "ReLU"}]'
+        )
+    outcome = zesim("scenario", "--save", tmp_path / "saved", *cases, cwd=tmp_path / "work")
+    assert outcome.status == 0, outcome.stderr
+    assert {each.name: np.load(each / "argument0.npy").size for each in tmp_path.glob("saved/*")} == lengths
+
+
 def test_run_takes_its_machine_from_a_scenario_unless_told_otherwise(zesim, tmp_path):
     (tmp_path / "machine.toml").write_text('device = "meteor-lake"\ndriver = "1.13.0"\ntiles = 2')
     show = ["--", "sh", "-c", "echo $ZESIM_DEVICE $ZESIM_DRIVER $ZESIM_TILES"]

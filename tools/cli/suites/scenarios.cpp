@@ -1,5 +1,7 @@
 #include "tools/cli/suites/scenarios.h"
 
+#include <set>
+
 #include "sim/core/system/files.h"
 #include "sim/core/text/text.h"
 #include "tools/cli/host/installation.h"
@@ -45,19 +47,50 @@ std::string judgeFindings(const Report& report, const std::vector<sim::Rule>& ex
   return problems;
 }
 
+// For a folder that is given as "a/" or ".", it comes from the folder's own name.
+std::string stemOf(const std::string& file) {
+  const std::filesystem::path path = std::filesystem::absolute(file).lexically_normal();
+  const std::string stem = (path.has_filename() ? path : path.parent_path()).stem();
+  return stem.empty() || stem == "." || stem == ".." ? "scenario" : stem;
+}
+
+// Where --save keeps each case of each file. No two are the same.
+std::vector<std::vector<std::string>> nameFolders(const std::vector<std::string>& files,
+                                                  const std::vector<Sweep>& sweeps) {
+  std::vector<std::vector<std::string>> names(files.size());
+  std::set<std::string> taken;
+  std::vector<std::string*> repeats;
+  // "a.toml" has a better claim to "a" than "a/" has.
+  for (const bool isAsTyped : {true, false}) {
+    for (size_t f = 0; f < files.size(); ++f) {
+      const std::string stem = stemOf(files[f]);
+      if ((stem == std::filesystem::path(files[f]).stem().string()) != isAsTyped) continue;
+      names[f].resize(sweeps[f].size());
+      for (size_t i = 0; i < names[f].size(); ++i) {
+        names[f][i] = names[f].size() > 1 ? fmt::format("{}-{}", stem, i) : stem;
+        if (!taken.insert(names[f][i]).second) repeats.push_back(&names[f][i]);
+      }
+    }
+  }
+  // These come last, so that none takes a name that is another case's own.
+  for (std::string* name : repeats) {
+    const std::string wanted = *name;
+    for (int number = 2; !taken.insert(*name).second; ++number) *name = fmt::format("{}.{}", wanted, number);
+  }
+  return names;
+}
+
 // In a process of its own, since a driver reads its settings once, and faults count a process's calls.
-Outcome playCase(const ScenarioOptions& options, const std::string& file, const Sweep& sweep, size_t index) {
+Outcome playCase(const ScenarioOptions& options, const std::string& file, const Sweep& sweep, size_t index,
+                 const std::string& folder) {
   const Scenario scenario = Scenario::read(sweep.rootOf(index));
   MachineOptions machine = options.machine;
   const Target target = parseTarget(machine.target);
   if (target == Target::Sim) machine.settings.fillFrom(scenario.machine);
   const Environment environment = Environment::make(machine);
   std::vector<std::string> command = {commandPath(), "scenario", "--case", std::to_string(index)};
-  if (!options.save.empty()) {
-    const std::string folder =
-        std::filesystem::path(file).stem().string() + (sweep.size() > 1 ? fmt::format("-{}", index) : "");
+  if (!options.save.empty())
     command.insert(command.end(), {"--save", std::filesystem::path(options.save) / folder});
-  }
   command.push_back(file.starts_with('-') ? "./" + file : file);
   Recording recording(environment);
   auto [ending, output] = recording.runWorker(command);
@@ -83,6 +116,7 @@ int playScenarios(const ScenarioOptions& options) {
     sweep.requireAllUsed();
   }
   const std::string junit = claimFile(options.junit, ".xml");
+  const auto folders = nameFolders(options.files, sweeps);
 
   Outcomes outcomes;
   const auto writeJunit = [&] {
@@ -94,7 +128,7 @@ int playScenarios(const ScenarioOptions& options) {
     for (size_t i = 0; i < sweeps[f].size(); ++i) {
       try {
         const Progress progress(i + 1, sweeps[f].size(), options.files[f]);
-        outcomes.push_back(playCase(options, options.files[f], sweeps[f], i));
+        outcomes.push_back(playCase(options, options.files[f], sweeps[f], i, folders[f][i]));
       } catch (const scenario::Mistake& mistake) {
         outcomes.push_back({options.files[f], Verdict::Failed, mistake.what()});
         writeJunit();
