@@ -73,6 +73,16 @@ def test_a_record_names_the_machine_and_two_can_be_compared(zesim, foreign, tmp_
     assert "StridedGraph.V4_ARebindWithoutStridesIsDense: A passed, B failed" in different.stdout
 
 
+def test_a_fact_that_only_one_record_has_is_listed(zesim, tmp_path):
+    stored = json.loads(SAMPLE.read_text())
+    stored["driver"]["extra"] = 7
+    more = tmp_path / "more.json"
+    more.write_text(json.dumps(stored))
+    for records, line in [((SAMPLE, more), "A null, B 7"), ((more, SAMPLE), "A 7, B null")]:
+        outcome = zesim("conform", "--compare", *records)
+        assert (outcome.status, outcome.stdout.splitlines()[2:-1]) == (0, [f"  driver/extra: {line}"])
+
+
 def test_a_record_of_version_1_still_opens(zesim, tmp_path):
     record(zesim, tmp_path / "new.json", "--filter", "FieldReport")
     outcome = zesim("conform", "--compare", SAMPLE, tmp_path / "new.json")

@@ -78,6 +78,9 @@ int compareRecords(const std::string& firstPath, const std::string& secondPath) 
   Stored first(firstPath);
   Stored second(secondPath);
   say("A: {}, from {}\nB: {}, from {}", first.title, firstPath, second.title, secondPath);
+  for (const auto& fact : second.facts.items()) {
+    if (!first.facts.contains(fact.key())) first.facts[fact.key()] = nullptr;
+  }
   for (const auto& fact : first.facts.items()) {
     const Json other = second.facts.value(fact.key(), Json());
     if (other != fact.value())
