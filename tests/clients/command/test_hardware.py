@@ -42,26 +42,39 @@ def test_zesim_under_intels_name_does_not_pass_for_hardware(zesim, command, tmp_
     assert_one_line(outcome, "is zesim (Lunar Lake")
 
 
-@pytest.mark.parametrize(
-    "option",
-    [
+HONOURED_BY = {
+    "the simulator": [
         "--device=meteor-lake",
         "--driver=1.13.0",
         "--tiles=1",
-        "--fault=zeInit=UNKNOWN",
-        "--require=npu",
         "--schedule=eager",
         "--job-time=5",
+    ],
+    "the simulator or the target checked or shadow": [
+        "--fault=zeInit=UNKNOWN",
+        "--require=npu",
         "--allow=nothing-ran",
         "--fail-on=warning",
         "--report=report.json",
         "--trace=trace.json",
-        "--no-delegate",
     ],
-)
-def test_a_simulators_option_is_refused(zesim, foreign, option, tmp_path):
+    "the simulator or the target shadow": ["--no-delegate", "--precision=f32"],
+    "the target shadow, or --numerics,": ["--tolerance=1"],
+}
+
+
+@pytest.mark.parametrize(("who", "option"), [(who, each) for who in HONOURED_BY for each in HONOURED_BY[who]])
+def test_a_simulators_option_is_refused(zesim, foreign, who, option, tmp_path):
     outcome = zesim("run", option, "--", "echo", "ran", env=foreign, cwd=tmp_path)
-    assert_one_line(outcome, f"Only the simulator can honour {option.split('=')[0]} ")
+    assert_one_line(outcome, f"Only {who} can honour {option.split('=')[0]} ")
+
+
+def test_checked_points_to_shadow_for_what_that_can_honour(zesim, foreign):
+    assert_one_line(
+        zesim("run", "--target", "checked", "--precision", "f32", "--", "true", env=foreign),
+        "Only the simulator or the target shadow can honour --precision (ZESIM_PRECISION), "
+        "but the target is checked.",
+    )
 
 
 def test_the_bundled_loader_is_never_used(zesim, foreign):

@@ -49,11 +49,23 @@ std::string prepareFolder(const std::filesystem::path& folder) {
   return absolute(folder);
 }
 
-void refuseOption(Target target, std::string_view variable, std::string_view honouredBy) {
+std::string inWords(const std::vector<Target>& targets) {
+  std::vector<std::string_view> others;
+  for (const Target each : targets) {
+    if (each != Target::Sim) others.push_back(nameOf(each));
+  }
+  if (others.empty()) return "the simulator";
+  const std::string named = fmt::format("the target {}", fmt::join(others, " or "));
+  // Only --tolerance leaves the simulator out, which takes it beside --numerics.
+  return others.size() < targets.size() ? "the simulator or " + named : named + ", or --numerics,";
+}
+
+void requireHonoured(Target target, std::string_view variable, const std::vector<Target>& honouredBy) {
+  if (std::ranges::count(honouredBy, target) > 0) return;
   std::string flag = sim::lowerCase(variable.substr(variable.find('_') + 1));
   std::ranges::replace(flag, '_', '-');
-  sim::fail(Problem::BadSetting, "Only {} can honour --{} ({}), but the target is {}.", honouredBy, flag,
-            variable, nameOf(target));
+  sim::fail(Problem::BadSetting, "Only {} can honour --{} ({}), but the target is {}.", inWords(honouredBy),
+            flag, variable, nameOf(target));
 }
 
 void refuseWhatTheTargetLacks(Target target, const sim::SettingTexts& settings) {
@@ -70,13 +82,10 @@ void refuseWhatTheTargetLacks(Target target, const sim::SettingTexts& settings) 
       {"ZESIM_THREADS", {Sim, Shadow}},
       {"ZESIM_VIEW", {Sim, Shadow}},
       {"ZESIM_DELEGATE_TIMEOUT", {Sim, Shadow}},
-      {"ZESIM_TOLERANCE", settings.numerics.empty() ? std::vector{Shadow} : std::vector{Sim}}};
+      {"ZESIM_TOLERANCE", settings.numerics.empty() ? std::vector{Shadow} : std::vector{Sim, Shadow}}};
   for (const auto& [variable, value] : settings.toVariables()) {
     const auto found = honouredBy.find(variable);
-    const std::vector<Target> targets = found == honouredBy.end() ? std::vector{Sim} : found->second;
-    if (std::ranges::count(targets, target) == 0)
-      refuseOption(target, variable,
-                   targets[0] == Sim ? "the simulator" : "the target shadow, or --numerics,");
+    requireHonoured(target, variable, found == honouredBy.end() ? std::vector{Sim} : found->second);
   }
 }
 
@@ -134,7 +143,7 @@ Environment forRealDevice(Target target, const sim::SettingTexts& settings, std:
 }  // namespace
 
 void refuseOnHardware(Target target, std::string_view variable, bool given) {
-  if (target == Target::Hardware && given) refuseOption(target, variable, "the simulator");
+  if (given) requireHonoured(target, variable, {Target::Sim, Target::Checked, Target::Shadow});
 }
 
 Environment Environment::make(const MachineOptions& options) {
