@@ -54,20 +54,29 @@ Candidates namesOf(const Items& items, Name name = {}) {
   return names;
 }
 
-Candidates deviceNames() {
+Candidates deviceNames(const std::string& command) {
   Candidates names = namesOf(sim::allDevices(), &sim::DeviceProfile::name);
+  if (command == "check") names.emplace_back("all");
+  // Only an NPU compiles models.
+  if (command == "check" || command == "explain") return names;
   names.emplace(names.begin(), sim::kGenericGpu);
   for (const sim::GpuProduct& gpu : sim::allGpus()) names.emplace_back(gpu.name);
+  names.emplace_back("none");
+  return names;
+}
+
+Candidates driverNames(const std::string& command) {
+  Candidates names = namesOf(sim::allReleases(), [](const auto& each) { return toString(each.version); });
+  if (command == "check") names.emplace_back("all");
   return names;
 }
 
 // By the name of an option or of a positional argument.
-Candidates valuesFor(const std::string& name) {
+Candidates valuesFor(const CLI::App& command, const std::string& name) {
   using enum Target;
   if (name == "--allow" || name == "ID") return namesOf(sim::allRules(), &sim::RuleInfo::id);
-  if (name == "--device") return deviceNames();
-  if (name == "--driver")
-    return namesOf(sim::allReleases(), [](const auto& each) { return toString(each.version); });
+  if (name == "--device") return deviceNames(command.get_name());
+  if (name == "--driver") return driverNames(command.get_name());
   if (name == "--fail-on") return namesOf(failOnChoices());
   if (name == "--loader") return namesOf(loaderChoices());
   if (name == "--require") return namesOf(allRequirements());
@@ -95,12 +104,12 @@ Candidates candidatesFor(const CLI::App& app, const std::vector<std::string>& wo
       if (each->get_name() == word) command = each;
     }
   }
-  if (awaiting != nullptr) return valuesFor(awaiting->get_name());
+  if (awaiting != nullptr) return valuesFor(*command, awaiting->get_name());
   Candidates candidates;
   for (const CLI::App* each : shownCommandsOf(*command)) candidates.push_back(each->get_name());
   for (const CLI::Option* option : command->get_options()) {
     if (!words.back().starts_with('-')) {
-      if (option->get_positional()) return valuesFor(option->get_name());
+      if (option->get_positional()) return valuesFor(*command, option->get_name());
     } else if (option->nonpositional() && !option->get_group().empty()) {
       candidates.push_back(option->get_name());
     }

@@ -52,6 +52,20 @@ def test_every_value_that_is_offered_is_taken(zesim, option):
         assert outcome.status != 2 or "no GPU driver" in outcome.stderr, outcome.stderr
 
 
+def test_each_command_is_offered_the_machines_that_it_takes(zesim):
+    def offered(command, option):
+        return offered_by_bash(zesim, f"zesim {command} {option} ")
+
+    npus = {"meteor-lake", "arrow-lake", "lunar-lake", "panther-lake", "wildcat-lake", "nova-lake"}
+    assert offered("explain", "--device") == npus
+    assert offered("check", "--device") == npus | {"all"}
+    assert offered("run", "--device") > npus | {"gpu", "arc-b580", "none"}
+    releases = offered("run", "--driver")
+    assert ("1.32.1" in releases, "all" in releases) == (True, False)
+    assert offered("explain", "--driver") == releases
+    assert offered("check", "--driver") == releases | {"all"}
+
+
 def test_an_unknown_shell_is_told_the_known_ones(zesim):
     outcome = zesim("completion", "csh")
     assert (outcome.status, "bash, zsh or fish" in outcome.stderr) == (2, True)
