@@ -38,6 +38,8 @@ class Zesim:
         self.report = folder / "report.json"
 
     def __call__(self, *arguments, env=None, **options):
+        # A call that writes no report must not be given the last one's.
+        self.report.unlink(missing_ok=True)
         done = subprocess.run(
             [self.path, *map(str, arguments)],
             env=os.environ | (env or {}),

@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import pytest
 
 from conftest import HERE, ROOT, SAMPLES
+from support.one_op import pool_in_a_chain
 
 INFERENCE = [sys.executable, str(HERE / "npu/programs/one_inference.py")]
 
@@ -278,3 +279,17 @@ def test_only_a_terminal_gets_colour_and_progress(zesim, mistake):
     scenario = SAMPLES / "scenario-v1.toml"
     assert on_a_terminal(zesim.path, "scenario", scenario).startswith("1/")
     assert zesim("scenario", scenario).stderr == ""
+
+
+def test_check_shows_true_counts_on_a_terminal_and_clears_them(zesim, saved, tmp_path):
+    arguments = ["check", saved(pool_in_a_chain()), "--reduce", "--save", tmp_path]
+    cleared = f"\r{'':76}\r"
+    shown = on_a_terminal(zesim.path, *arguments)
+    assert shown.startswith(f"0/5 machines asked{cleared}1/25 layers left{cleared}")
+    assert zesim(*arguments).stderr == ""
+
+
+def test_a_run_that_never_starts_has_no_report(zesim):
+    assert zesim.run("--", "true").rules() == ["nothing-ran"]
+    outcome = zesim.run("--device", "no-such-lake", "--", "true")
+    assert (outcome.status, outcome.report) == (2, None)
