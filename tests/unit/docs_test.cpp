@@ -18,19 +18,17 @@ TEST(Docs, GiveEachDriverRuleATestOrAReason) {
   // These say what a loader does, not a driver. The whole suite runs under real loaders.
   const std::set<std::string> ofLoaders = {"K1",  "K2",  "K3",  "K5",  "K6",  "K7",  "K8",
                                            "K12", "K13", "K15", "K16", "K17", "K18", "D12"};
-  for (const auto& [area, count] :
-       {std::pair{'D', 15}, {'M', 13}, {'Q', 9}, {'L', 13}, {'F', 3},  {'E', 4}, {'T', 8},
-        {'G', 20},          {'C', 4},  {'P', 6}, {'N', 7},  {'A', 10}, {'V', 7}, {'S', 13},
-        {'X', 5},           {'U', 9},  {'R', 7}, {'W', 9},  {'Z', 3},  {'K', 18}}) {
-    for (int number = 1; number <= count; ++number) {
-      const std::string id = area + std::to_string(number);
-      const auto names = [&](const char* before) {
-        return tests.find(before + id + '_') != std::string::npos;
-      };
-      EXPECT_TRUE(names(" ") || names("_") || ofLoaders.contains(id) ||
-                  untested.find("| " + id + " |") != std::string::npos)
-          << id;
-    }
+  const std::regex row(R"(\n\| ([A-Z][0-9]+) \|)");
+  std::set<std::string> ids;
+  for (std::sregex_iterator match(page.begin(), page.end(), row), end; match != end; ++match)
+    ids.insert(match->str(1));
+  // So that a change to the tables' form, or a row that is lost, does not pass unseen.
+  EXPECT_GE(ids.size(), 196U);
+  for (const std::string& id : ids) {
+    const auto names = [&](const char* before) { return tests.find(before + id + '_') != std::string::npos; };
+    EXPECT_TRUE(names(" ") || names("_") || ofLoaders.contains(id) ||
+                untested.find("| " + id + " |") != std::string::npos)
+        << id;
   }
 }
 
