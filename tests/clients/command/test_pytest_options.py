@@ -85,11 +85,28 @@ def test_variables_demand_and_write_files_without_zesim_run(project, body, statu
 
 @pytest.mark.parametrize(
     ("name", "value", "status"),
-    [("ZESIM_REQUIRE", "npus", 4), ("ZESIM_TRACE", "absent/file", 4), ("ZESIM_REPORT", "absent/file", 1)],
+    [
+        ("ZESIM_REQUIRE", "npus", 4),
+        ("ZESIM_TRACE", "absent/file", 4),
+        ("ZESIM_NUMERICS", "absent/file", 4),
+        ("ZESIM_REPORT", "absent/file", 1),
+    ],
 )
 def test_a_variable_that_cannot_be_honoured_fails_the_run(project, name, value, status):
     project.run("def test_it(): pass", "--zesim", env={name: value})
     assert (project.done.returncode, value in project.done.stdout + project.done.stderr) == (status, True)
+
+
+def test_the_numerics_of_an_earlier_run_are_dropped(project):
+    (project.folder / "numerics.json").write_text("stale")
+    project.run("def test_it(): pass", "--zesim", env={"ZESIM_NUMERICS": "numerics.json"})
+    assert json.loads((project.folder / "numerics.json").read_text())["graphs"] == []
+
+
+@pytest.mark.parametrize("key", ["trace", "numerics"])
+def test_a_markers_file_that_cannot_be_written_fails_its_test(project, key):
+    endings = project.run(f"@pytest.mark.zesim({key}='absent/file')\ndef test_it(): pass", "--zesim")
+    assert_endings(endings, {"test_it": ("failure", "Cannot write")})
 
 
 def test_an_outer_run_sees_a_fallback(project, zesim):

@@ -358,3 +358,82 @@ def test_a_workers_findings_are_shown_however_it_ends(project, source):
 def test_a_marked_tests_warning_outlives_its_crash(project):
     project.run("@pytest.mark.zesim(tiles=1)\ndef test_it(): square(300); os._exit(0)", "--zesim")
     assert (project.done.returncode, "test_it: zesim: warning" in project.done.stdout) == (1, True)
+
+
+def test_a_parameters_marker_joins_the_functions_list(project):
+    source = """
+        @pytest.mark.zesim(driver=["1.28.0", "1.39.1"])
+        @pytest.mark.parametrize("x", [pytest.param("x", marks=pytest.mark.zesim(device="nova-lake"))])
+        def test_it(x, zesim_machine):
+            assert zesim_machine == {"driver": "1.39.1", "device": os.environ["ZESIM_DEVICE"]}
+    """
+    assert_endings(project.run(source, "--zesim"), {"test_it[1.28.0-x]": ("skipped", "no such machine")})
+
+
+MARKED = "@pytest.mark.zesim(tiles=1)\ndef test_marked(): "
+
+
+def test_other_plugins_make_no_report_of_a_test_that_they_did_not_set_up(project):
+    """As pytest-rerunfailures, this one needs what it kept at the setup."""
+    (project.folder / "conftest.py").write_text(
+        "def pytest_runtest_makereport(item, call):\n"
+        "    if call.when == 'setup': item.phases = []\n"
+        "    item.phases.append(call.when)"
+    )
+    assert (project.run(MARKED + "pass", "--zesim"), project.done.returncode) == ({}, 0)
+
+
+def test_a_time_limit_fails_a_marked_test_and_the_run_goes_on(project):
+    """As pytest-timeout, this raises from a signal handler."""
+    (project.folder / "conftest.py").write_text(
+        "import pytest, signal\nsignal.signal(signal.SIGALRM, lambda *_: pytest.fail('Too slow'))"
+    )
+    source = (
+        MARKED + "misuse(); os.kill(os.getppid(), 14); __import__('time').sleep(60)\ndef test_next(): pass"
+    )
+    endings = project.run(source, "--zesim")
+    assert_endings(endings, {"test_marked": ("failure", "Too slow")})
+    assert ("[view-outside-allocation]" in endings["test_marked"], len(project.cases)) == (True, 2)
+
+
+def test_an_interrupt_keeps_a_marked_tests_findings(project):
+    (project.folder / "conftest.py").write_text(
+        "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)"
+    )
+    project.run(MARKED + "misuse(); os.kill(os.getppid(), 2); __import__('time').sleep(60)", "--zesim")
+    assert (project.done.returncode, project.done.stdout.count("[view-outside-allocation]")) == (2, 1)
+
+
+def test_a_marked_test_leaves_the_log_file_alone(project):
+    source = f"import logging\ndef test_first(): logging.warning('first')\n{MARKED}pass"
+    project.run(source, "--zesim", "--log-file=log.txt")
+    assert "first" in (project.folder / "log.txt").read_text()
+
+
+def test_a_marked_test_need_not_reach_the_runs_coverage_alone(project):
+    """As pytest-cov, this reads its options before pytest is configured."""
+    (project.folder / "site/cover.py").write_text(
+        "import os\n"
+        "def pytest_addoption(parser): parser.addoption('--cov-fail-under', type=int)\n"
+        "def pytest_load_initial_conftests(early_config):\n"
+        "    os.environ['LEAST'] = str(early_config.known_args_namespace.cov_fail_under)"
+    )
+    source = MARKED + "assert os.environ['LEAST'] == '0'"
+    assert project.run(source, "--zesim", "-p", "cover", "--cov-fail-under=90") == {}
+
+
+def test_a_marked_test_runs_without_pytests_capture(project):
+    assert (project.run(MARKED + "pass", "--zesim", "-p", "no:capture"), project.done.returncode) == ({}, 0)
+
+
+def test_a_marked_test_prints_though_the_options_end_in_two_dashes(project):
+    project.run(MARKED + "print(6 * 7, 'said')", "--zesim", "-s", "--", "test_it.py")
+    assert "42 said" in project.done.stdout
+
+
+def test_a_plugin_that_is_loaded_too_late_says_so(project):
+    (project.folder / "conftest.py").write_text("pytest_plugins = ['zesim.pytest_plugin']")
+    command = [sys.executable, "-m", "pytest", "--zesim"]
+    env = os.environ | project.env
+    done = subprocess.run(command, cwd=project.folder, env=env, capture_output=True, text=True)
+    assert (done.returncode, "-p zesim.pytest_plugin" in done.stderr) == (4, True)

@@ -5,6 +5,7 @@ A driver reads its settings once, and faults count the calls of a process.
 
 import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -30,6 +31,9 @@ def plugin(config: pytest.Config) -> object:
 class Child:
     def __init__(self, config: pytest.Config) -> None:
         self.config = config
+        # These are read before pytest_cmdline_main. The coverage of pytest-cov is the whole run's to judge.
+        early = {"capture": "fd", "cov_fail_under": 0, "cov_append": True, "cov_report": {}}
+        vars(config.known_args_namespace).update(early)
 
     def send(self, kind: Literal["report", "warning"], data: dict[str, Any]) -> None:
         with open(TASK["messages"], "a") as file:
@@ -40,6 +44,7 @@ class Child:
         """It gets the user's options, less those that start workers, choose tests or write results."""
         config.args = [TASK["file"]]
         idle = {"numprocesses": 0, "dist": "no", "tx": [], "xmlpath": None, "basetemp": None, "usepdb": False}
+        idle |= {"capture": "fd", "log_file": os.devnull}
         vars(config.option).update(
             idle | dict.fromkeys(["lf", "failedfirst", "stepwise", "cacheclear", "pyargs"], False)
         )
@@ -82,7 +87,7 @@ def run_child(
     item: pytest.Item, machine: Machine
 ) -> tuple[subprocess.CompletedProcess[str], list[pytest.TestReport]]:
     config = item.config
-    options = [*map(str, config.invocation_params.args), f"--rootdir={config.rootpath}", "--capture=fd"]
+    options = [f"--rootdir={config.rootpath}", *map(str, config.invocation_params.args)]
     with tempfile.NamedTemporaryFile("r", dir=own_journal().folder) as file:
         task = {"test": item.nodeid, "file": str(item.path), "messages": file.name}
         done = subprocess.run(
@@ -101,7 +106,7 @@ def run_child(
     for kind, data in messages:
         if kind == "warning":
             show_warning(item, data)
-    if reports and config.option.capture == "no":
+    if reports and config.getoption("capture", None) == "no":
         sys.stdout.write(reports[-1].capstdout)
         sys.stderr.write(reports[-1].capstderr)
     return done, reports
@@ -110,7 +115,11 @@ def run_child(
 def run_apart(item: pytest.Item, machine: Machine) -> list[pytest.TestReport]:
     """The last report is that of the teardown."""
     earlier = own_journal().inner()
-    done, reports = run_child(item, machine)
+    try:
+        done, reports = run_child(item, machine)
+    except pytest.fail.Exception as failure:
+        # From a signal handler, such as that of pytest-timeout. subprocess.run has killed the child.
+        done, reports = subprocess.CompletedProcess([], -signal.SIGKILL, str(failure)), []
     ended = bool(reports) and reports[-1].when == "teardown"
     passed = ended and all(report.passed for report in reports)
 
@@ -148,10 +157,12 @@ def end_wider_fixtures(item: pytest.Item, nextitem: pytest.Item | None) -> pytes
     """The test before left those standing for this one."""
     manager = item.config.pluginmanager
     # The other plugins would look for what they keep at a setup, which this process has not run.
-    others = [each for name, each in manager.list_name_plugin() if name not in ("runner", "capturemanager")]
+    needed = "runner", "capturemanager", "zesim-judge"
+    others = [each for name, each in manager.list_name_plugin() if name not in needed]
+    make_report = manager.subset_hook_caller("pytest_runtest_makereport", others)
     teardown = manager.subset_hook_caller("pytest_runtest_teardown", others)
     call = pytest.CallInfo.from_call(lambda: teardown(item=item, nextitem=nextitem), "teardown")
-    report: pytest.TestReport = item.ihook.pytest_runtest_makereport(item=item, call=call)
+    report: pytest.TestReport = make_report(item=item, call=call)
     return report
 
 

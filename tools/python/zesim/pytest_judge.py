@@ -11,7 +11,7 @@ import pytest
 from zesim.finding import Finding
 from zesim.journal import Journal, Record, own_journal
 from zesim.simulator import SettingError, ask, load_drivers
-from zesim.whole_run import FILES, UNFINISHED, WholeRun
+from zesim.whole_run import FILES, UNFINISHED, WholeRun, check_growing_files, empty_growing_files
 
 FAILING = {"error": {"error"}, "warning": {"error", "warning"}, "never": set()}
 SECTION = "zesim warnings"
@@ -61,11 +61,7 @@ def shows_fallback(finding: Finding) -> bool:
 def begin_whole_run(config: pytest.Config, journal: Journal) -> WholeRun:
     run = WholeRun(journal.folder, os.environ, config.invocation_params.dir)
     run.unmet(0)  # refuses a misspelt requirement before any test has run
-    if trace := os.environ.get("ZESIM_TRACE"):
-        try:
-            open(trace, "w").close()
-        except OSError as error:
-            raise SettingError(f"zesim: Cannot write {trace}: {error.strerror}.") from None
+    empty_growing_files()
     unfinished = journal.folder / UNFINISHED
     unfinished.touch()
     config.add_cleanup(lambda: unfinished.unlink(missing_ok=True))
@@ -94,6 +90,8 @@ class Judge:
         self.whole_run = None
         if self.journal and self.journal.is_outermost:
             self.whole_run = begin_whole_run(config, self.journal)
+        elif self.journal:
+            check_growing_files()
         load_drivers()
         self.judged = self.journal.read() if self.journal else Record()
         self.watch: Watch | None = None
@@ -124,7 +122,7 @@ class Judge:
         self.strays += self.take_news().findings
 
     def take_leftovers(self, worker: str) -> list[Finding]:
-        """What a worker of pytest-xdist did not live to report."""
+        """What a worker of pytest-xdist, or for "*" any inner pytest, did not live to report."""
         folders = self.journal.inner(worker) if self.journal else ()
         return [each for folder in folders for each in Journal(folder, os.environ).take_unjudged()]
 
@@ -198,6 +196,8 @@ class Judge:
         self.tell(OUTSIDE, self.strays)
         for worker in self.workers:
             self.tell(OUTSIDE, self.take_leftovers(worker))
+        if session.exitstatus == pytest.ExitCode.INTERRUPTED:
+            self.tell("In the test that was interrupted", self.take_leftovers("*"))
         if self.whole_run and not session.config.option.collectonly:
             status = session.exitstatus or bool(self.errors)
             try:

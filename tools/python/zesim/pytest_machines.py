@@ -66,10 +66,9 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 def machine_of(item: pytest.Item) -> Machine:
     chosen: Machine | None = item.callspec.params.get("zesim_machine") if hasattr(item, "callspec") else None
-    if isinstance(chosen, dict):
-        return chosen
-    machines = machines_of(item)
-    if len(machines) > 1:
+    # A marker on a parameter was not yet there when the lists were made into tests.
+    machines = [each | chosen if isinstance(chosen, dict) else each for each in machines_of(item)]
+    if any(each != machines[0] for each in machines):
         pytest.fail(
             f"{item.name} cannot be parametrised, so its zesim marker cannot have lists.", pytrace=False
         )

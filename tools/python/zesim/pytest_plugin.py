@@ -34,6 +34,10 @@ def pytest_load_initial_conftests(early_config: pytest.Config) -> Generator[None
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if config.option.zesim and not config.pluginmanager.has_plugin("zesim-judge"):
+        raise pytest.UsageError(
+            "zesim: A conftest.py loads the plugin too late for --zesim. Pass -p zesim.pytest_plugin instead."
+        )
     config.addinivalue_line(
         "markers",
         "zesim(device=, driver=, faults=, ...): this test's machine under --zesim; lists make a matrix",

@@ -13,13 +13,15 @@ from typing import BinaryIO
 
 from zesim import command
 from zesim.finding import Finding
-from zesim.simulator import ask
+from zesim.simulator import SettingError, ask
 
 FILES = ["ZESIM_REPORT", "ZESIM_JUNIT"]
 # These ask that something happens, which only the end can show.
 DEMANDS = {"ZESIM_REQUIRE": "requirement-unmet", "ZESIM_VIEW": "view-never-used"}
-# `zesim run` would empty the files of the first two. The tolerance is refused without the numerics.
-WITHHELD = ["ZESIM_TRACE", "ZESIM_NUMERICS", "ZESIM_TOLERANCE", "ZESIM_JOURNAL"]
+# The drivers add to these as they go.
+GROWING_FILES = ["ZESIM_TRACE", "ZESIM_NUMERICS"]
+# `zesim run` would empty those files. The tolerance is refused without the numerics.
+WITHHELD = [*GROWING_FILES, "ZESIM_TOLERANCE", "ZESIM_JOURNAL"]
 # A file in the journal's folder, while pytest has yet to print its summary.
 UNFINISHED = "unfinished"
 
@@ -34,6 +36,22 @@ exec 3<&0
   command -p rm -rf "$0"
 }} &
 """
+
+
+def check_growing_files() -> None:
+    for path in map(Path, filter(None, map(os.environ.get, GROWING_FILES))):
+        if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+            raise SettingError(f"zesim: Cannot write {path}.")
+
+
+def empty_growing_files() -> None:
+    if trace := os.environ.get("ZESIM_TRACE"):
+        try:
+            open(trace, "w").close()
+        except OSError as error:
+            raise SettingError(f"zesim: Cannot write {trace}: {error.strerror}.") from None
+    if numerics := os.environ.get("ZESIM_NUMERICS"):
+        ask("run", "--numerics", numerics, "--", "/bin/sh", "-c", ":", environment={})
 
 
 class WholeRun:
