@@ -49,7 +49,13 @@ class Printer {
     std::string layout(takeAll("-+ #.*0123456789"));
     for (size_t star = 0; (star = layout.find('*')) != std::string::npos; values_ = values_.subspan(1)) {
       if (values_.empty()) throw fmt::format_error("too few operands");
-      layout.replace(star, 1, std::to_string(static_cast<int32_t>(values_[0])));
+      const auto number = static_cast<int32_t>(values_[0]);
+      // A negative precision counts as none.
+      if (number < 0 && star > 0 && layout[star - 1] == '.') {
+        layout.erase(star - 1, 2);
+      } else {
+        layout.replace(star, 1, std::to_string(number));
+      }
     }
     for (const std::string& number :
          split(layout.substr(std::min(layout.find_first_of(kDigits), layout.size())), '.')) {

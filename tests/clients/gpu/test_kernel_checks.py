@@ -285,9 +285,10 @@ def test_a_real_gpus_binary_is_an_error_only_if_no_spirv_follows(zesim):
 @LEVELS
 def test_printf_takes_the_sizes_and_stars_of_c(launch, level):
     outcome = launch(
-        r'if (i == 7) printf("%zu|%*d|%.*f\n", (size_t)i << 32, 3, i, 1, 0.5f);', flags=[level, "-w"]
+        r'if (i == 7) printf("%zu|%*d|%.*f|%*.*f|\n", (size_t)i << 32, 3, i, 1, 0.5f, -9, -1, 2.f);',
+        flags=[level, "-w"],
     )
-    assert outcome.stdout.splitlines()[0] == f"{7 << 32}|  7|0.5"
+    assert outcome.stdout.splitlines()[0] == f"{7 << 32}|  7|0.5|2.000000 |"
 
 
 @LEVELS

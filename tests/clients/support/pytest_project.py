@@ -88,6 +88,7 @@ def assert_endings(endings, expected):
 
 def run_within(project, zesim, source, *flags, workers=0):
     """Returns the status, and the rules in the report."""
+    zesim.report.unlink(missing_ok=True)
     prefix = [zesim.path, "run", "--report", zesim.report, *flags, "--"]
     project.run(source, "--zesim", "-n", str(workers), prefix=prefix)
     return project.done.returncode, [
