@@ -76,6 +76,7 @@ def planted(request, tmp_path_factory):
     [
         ("barrier", "data-race"),
         ("groups", "data-race"),
+        ("scope", "data-race"),
         ("dependency", "read-after-write"),
         ("unwritten", "uninitialised-read"),
         ("reduction", "uninitialised-read"),

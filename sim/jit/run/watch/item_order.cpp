@@ -10,6 +10,8 @@ namespace {
 constexpr uint64_t kBothWays =
     uint64_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsSequentiallyConsistentMask;
 
+constexpr uint64_t kGlobalMemory = spv::MemorySemanticsCrossWorkgroupMemoryMask;
+
 bool acquires(Ordering ordering) {
   return (ordering.semantics & (kBothWays | spv::MemorySemanticsAcquireMask)) != 0;
 }
@@ -17,8 +19,17 @@ bool releases(Ordering ordering) {
   return (ordering.semantics & (kBothWays | spv::MemorySemanticsReleaseMask)) != 0;
 }
 bool isWide(Ordering ordering) { return ordering.scope <= spv::ScopeDevice; }
+// Groups share no memory but the global.
+bool isWideFence(Ordering ordering) { return isWide(ordering) && (ordering.semantics & kGlobalMemory) != 0; }
 
 }  // namespace
+
+// The translator gives OpenCL 1.2's atomics a group's scope, though they hold on the whole device. Only
+// SYCL's surely mean their scope, and only they name the memory of a sub-group.
+ItemOrder::Rival ItemOrder::reachOf(Ordering atomic) {
+  if (isWide(atomic) || (atomic.semantics & spv::MemorySemanticsSubgroupMemoryMask) == 0) return Rival::Group;
+  return atomic.scope == spv::ScopeWorkgroup ? Rival::SubGroup : Rival::Lane;
+}
 
 ItemOrder::ItemOrder(const Launch& launch)
     : kernel_(launch.description()),
@@ -52,14 +63,13 @@ void ItemOrder::meet(uint64_t site, std::span<const ItemState> items, size_t fir
                                 ? Ordering{any.operand, any.value}
                                 : Ordering{spv::ScopeWorkgroup, UINT64_MAX};
   const auto fenceAll = [&](uint64_t semantics) {
-    if (!isWide(ordering) || (ordering.semantics & spv::MemorySemanticsCrossWorkgroupMemoryMask) == 0) return;
-    for (size_t i = 0; i < items.size(); ++i) fence(first + i, {ordering.scope, semantics});
+    if (!isWideFence(ordering)) return;
+    for (size_t i = 0; i < items.size(); ++i) fence(first + i, {ordering.scope, semantics | kGlobalMemory});
   };
   fenceAll(spv::MemorySemanticsAcquireMask);
   const auto note = [&, now = ++now_](Meetings& meetings) {
     meetings.met = now;
-    if ((ordering.semantics & spv::MemorySemanticsCrossWorkgroupMemoryMask) != 0)
-      meetings.fenced[static_cast<size_t>(Space::Global)] = now;
+    if ((ordering.semantics & kGlobalMemory) != 0) meetings.fenced[static_cast<size_t>(Space::Global)] = now;
     if ((ordering.semantics & spv::MemorySemanticsWorkgroupMemoryMask) != 0)
       meetings.fenced[static_cast<size_t>(Space::Local)] = now;
   };
@@ -104,9 +114,9 @@ Handovers::Node ItemOrder::releaseNow(uint64_t item) {
 void ItemOrder::fence(uint64_t item, Ordering ordering) {
   Knowledge& own = group_->items[item];
   if (acquires(ordering)) own.known = handovers_.join(own.known, own.seen.narrow);
-  if (acquires(ordering) && isWide(ordering)) own.known = handovers_.join(own.known, own.seen.wide);
+  if (acquires(ordering) && isWideFence(ordering)) own.known = handovers_.join(own.known, own.seen.wide);
   if (releases(ordering)) own.fenced.narrow = releaseNow(item);
-  if (releases(ordering) && isWide(ordering)) own.fenced.wide = own.fenced.narrow;
+  if (releases(ordering) && isWideFence(ordering)) own.fenced.wide = own.fenced.narrow;
 }
 
 void ItemOrder::acquire(uint64_t item, const SeenAccess& atomic, Ordering ordering) {

@@ -51,7 +51,9 @@ class ItemOrder {
     if ((earlier.item ^ item) >= lanes_) return Rival::SubGroup;
     return earlier.time < group_->subGroups[item / lanes_].fenced[fenced] ? Rival::None : Rival::Lane;
   }
-  // Whether atomics do. Gives nothing if that cannot be told.
+  // The furthest rival towards which an atomic is atomic.
+  static Rival reachOf(Ordering atomic);
+  // Whether atomics order them. Gives nothing if that cannot be told.
   std::optional<bool> wasHandedOver(Stamp earlier, uint64_t item);
   // For an access of this group: whether `item` has since met the other, whatever they fenced.
   [[nodiscard]] bool haveMet(Stamp earlier, uint64_t item) const {

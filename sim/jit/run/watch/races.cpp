@@ -46,21 +46,31 @@ void RaceFinder::see(const SeenAccess& access, uint64_t item, bool writes, const
   }
 }
 
+void RaceFinder::seeAtomic(const SeenAccess& access, uint64_t item, bool writes, Ordering ordering) {
+  const Rival reach = ItemOrder::reachOf(ordering);
+  if (reach != Rival::Group) reaches_.resize(kernel_.accesses.size(), Rival::Group);
+  if (!reaches_.empty()) reaches_[access.site] = reach;
+  see(access, item, writes, nullptr);
+}
+
 void RaceFinder::seeCell(Page& page, const Current& now, const std::byte* overwritten) {
   const size_t cell = now.address % kPageSize >> page.cellBits;
-  const auto isRival = [&](Stamp earlier) {
-    return order_.rivalOf(earlier, now.stamp.item, now.access.space) != Rival::None;
+  const auto rivalOf = [&](Stamp earlier) {
+    return order_.rivalOf(earlier, now.stamp.item, now.access.space);
   };
   const auto holdAgainst = [&](Sharing kind) {
-    if (page.sharers[kind].empty()) return;
+    const bool areAtomic = now.isAtomic && kind != Reads;
+    if (page.sharers[kind].empty() || (areAtomic && reaches_.empty())) return;
     for (const Stamp earlier : page.sharers[kind][cell]) {
-      if (isRival(earlier)) judge(earlier, kind == AtomicWrites, now);
+      const Rival reach =
+          areAtomic ? std::min(reaches_[earlier.site], reaches_[now.stamp.site]) : Rival::None;
+      if (rivalOf(earlier) > reach) judge(earlier, kind == AtomicWrites, now);
     }
   };
   if (now.writes) holdAgainst(Reads);
-  if (now.writes && !now.isAtomic) holdAgainst(AtomicReads);
-  if (!now.isAtomic) holdAgainst(AtomicWrites);
-  if (!page.writes.empty() && isRival(page.writes[cell])) {
+  if (now.writes) holdAgainst(AtomicReads);
+  holdAgainst(AtomicWrites);
+  if (!page.writes.empty() && rivalOf(page.writes[cell]) != Rival::None) {
     // Writes of one value are no race. The earlier one stays, since it is a rival of whoever comes next.
     const bool isSame =
         overwritten != nullptr &&
@@ -120,6 +130,10 @@ std::string RaceFinder::explain(Rule rule, Stamp earlier, bool earlierWrites, co
     why = "The launch has too many atomics for zesim to tell whether they order the two.";
   } else if (rule == Rule::ReliesOnLockStep) {
     why = "They are lanes of one sub-group, which nothing but lock-step orders. Put a barrier between them.";
+  } else if (now.isAtomic && kernel_.accesses[earlier.site].isAtomic) {
+    why = rival == Rival::Group
+              ? "They are in different groups, so both atomics need the device's scope."
+              : "They are in different sub-groups, so both atomics need at least a group's scope.";
   } else if (rival == Rival::Group) {
     why =
         "They are in different groups, which only a release and an acquire of the device's scope can order.";

@@ -15,6 +15,7 @@ class RaceFinder {
 
   // `overwritten` is what was there before a write that is not atomic.
   void see(const SeenAccess& access, uint64_t item, bool writes, const std::byte* overwritten);
+  void seeAtomic(const SeenAccess& access, uint64_t item, bool writes, Ordering ordering);
   [[nodiscard]] std::vector<Finding> findings() const;
 
  private:
@@ -48,6 +49,8 @@ class RaceFinder {
   const KernelDescription& kernel_;
   ItemOrder& order_;
   std::unordered_map<uint64_t, Page> pages_;
+  // By site, how far an atomic holds. Empty while all hold on the whole device.
+  std::vector<ItemOrder::Rival> reaches_;
   std::array<std::pair<uint64_t, Page*>, 256> recent_{};
   std::set<std::tuple<Rule, uint32_t, uint32_t>> reportedSites_;
   // By the two lines and the memory.

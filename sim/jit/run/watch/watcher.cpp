@@ -80,7 +80,7 @@ void Watcher::findRaces(const SeenAccess& access, Effect effect) {
   if (!site.isAtomic) return races_.see(access, state_->item, writes, writes ? overwritten_.data() : nullptr);
   const Ordering ordering{state_->scope, state_->semantics};
   order_.acquire(state_->item, access, ordering);
-  races_.see(access, state_->item, writes, nullptr);
+  races_.seeAtomic(access, state_->item, writes, ordering);
   if (writes) order_.release(state_->item, access, ordering);
 }
 

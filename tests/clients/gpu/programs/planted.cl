@@ -118,6 +118,13 @@ KERNEL(the_last_group_without_fences) {
   if (isLast) out[L] = x[L * 4];  // data-race
 }
 
+KERNEL(a_fence_for_the_wrong_memory) {
+  if (I == 0) x[0] = n;  // data-race
+  if (I == 0) atomic_work_item_fence(MENDED ? GLOBAL : LOCAL, memory_order_release, DEVICE);
+  if (I == 0) atomic_store_explicit(flags, 1, memory_order_relaxed, DEVICE);
+  if (I == 100 && atomic_load(flags) == 1) out[0] = x[0];  // data-race
+}
+
 KERNEL(a_chain_with_a_weak_link) {
   if (I == 0) x[0] = n;  // data-race
   if (L != 0) return;
