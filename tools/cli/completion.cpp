@@ -7,10 +7,12 @@
 #include <utility>
 
 #include "sim/core/findings/rules.h"
+#include "sim/core/settings/compiler.h"
 #include "sim/core/settings/gpu_products.h"
 #include "sim/core/settings/profile.h"
 #include "sim/core/settings/settings.h"
 #include "sim/core/text/error.h"
+#include "sim/core/text/text.h"
 #include "tools/cli/host/installation.h"
 #include "tools/cli/run/requirements.h"
 #include "tools/cli/run/run.h"
@@ -25,21 +27,30 @@ struct Shell {
   std::string_view script;
 };
 
-constexpr std::string_view kBashScript =
-    R"(_zesim() { mapfile -t COMPREPLY < <("$1" __complete "${COMP_WORDS[@]:1:COMP_CWORD-1}" "$2"); }
+// Each asks the zesim that was typed, which need not be on the PATH.
+// Bash also splits words at "=" and ":", so its script joins them, and answers with the last piece only.
+constexpr std::string_view kBashScript = R"script(_zesim() {
+  local line=${COMP_LINE:0:COMP_POINT} piece words=("")
+  for piece in "${COMP_WORDS[@]:0:COMP_CWORD+1}"; do
+    [[ $line =~ ^[[:space:]]+ ]] && words+=("") line=${line#"$BASH_REMATCH"}
+    words[-1]+=${line:0:${#piece}} line=${line:${#piece}}
+  done
+  words=("${words[@]//[\"\']/}")
+  mapfile -t COMPREPLY < <(eval "$1" '__complete "${words[@]:1}"' 2>/dev/null)
+  COMPREPLY=("${COMPREPLY[@]#"${words[-1]%"$2"}"}")
+}
 complete -o default -F _zesim zesim
-)";
+)script";
 constexpr std::string_view kZshScript = R"script(_zesim() {
-  local -a found=(${(f)"$(zesim __complete "${(@)words[2,CURRENT]}")"})
-  if (( $#found )); then compadd -a found; else _files; fi
+  local -a found=(${(f)"$(eval $words[1] '__complete "${(@Q)words[2,CURRENT-1]}" "$PREFIX"' 2>/dev/null)"})
+  if (( $#found )); then compadd -a found; else compset -P 1 '--*='; _files; fi
 }
 compdef _zesim zesim
 )script";
 constexpr std::string_view kFishScript = R"(function __zesim_words
-    set -l current (commandline -ct)
-    set -l before (commandline -opc)
-    set -e before[1]
-    zesim __complete $before "$current"
+    set -l current (commandline -ct | string trim -lc \"\')
+    set -l before (commandline -opc | string replace -r '^~/' ~/)
+    type -q $before[1]; and $before[1] __complete $before[2..] "$current"
 end
 complete -c zesim -n 'count (__zesim_words) >/dev/null' -f -a '(__zesim_words)'
 )";
@@ -71,10 +82,18 @@ Candidates driverNames(const std::string& command) {
   return names;
 }
 
+Candidates judgeNames() {
+  Candidates names = namesOf(sim::choicesOf("--compiler"));
+  for (const sim::IntelCompiler& intel : sim::allIntelCompilers())
+    names.push_back(toString(sim::Judge{sim::Judge::Kind::Intel, &intel}));
+  return names;
+}
+
 // By the name of an option or of a positional argument.
 Candidates valuesFor(const CLI::App& command, const std::string& name) {
   using enum Target;
   if (name == "--allow" || name == "ID") return namesOf(sim::allRules(), &sim::RuleInfo::id);
+  if (name == "--compiler") return judgeNames();
   if (name == "--device") return deviceNames(command.get_name());
   if (name == "--driver") return driverNames(command.get_name());
   if (name == "--fail-on") return namesOf(failOnChoices());
@@ -84,7 +103,33 @@ Candidates valuesFor(const CLI::App& command, const std::string& name) {
     return namesOf(std::array{Sim, Hardware, Checked, Shadow}, [](Target each) { return nameOf(each); });
   if (name == "PART") return partNames();
   if (name == "SHELL") return namesOf(kShells, &Shell::name);
+  if (name == "VERSION") return namesOf(sim::allIntelCompilers(), &sim::IntelCompiler::name);
   return namesOf(sim::choicesOf(name));
+}
+
+bool takesList(const CLI::Option& option, const std::string& list) {
+  // Every option that may repeat takes commas too. Of the others, only --device does.
+  if (option.get_multi_option_policy() != CLI::MultiOptionPolicy::TakeLast) return true;
+  if (option.get_name() != "--device") return false;
+  try {
+    sim::Settings::parse({.device = list, .driver = toString(sim::allReleases().back().version)});
+    return true;
+  } catch (const sim::Error&) {
+    return false;
+  }
+}
+
+// The option's value begins at `start` in the word.
+Candidates wordsWithValue(const CLI::App& command, const CLI::Option& option, const std::string& word,
+                          size_t start) {
+  const std::string list = word.substr(start, word.substr(start).rfind(',') + 1);
+  Candidates candidates;
+  for (const std::string& value : valuesFor(command, option.get_name())) {
+    const bool isNew = std::ranges::count(sim::split(list, ','), value) == 0;
+    if (list.empty() || (isNew && takesList(option, list + value)))
+      candidates.push_back(word.substr(0, start + list.size()) + value);
+  }
+  return candidates;
 }
 
 std::vector<const CLI::App*> shownCommandsOf(const CLI::App& command) {
@@ -94,21 +139,35 @@ std::vector<const CLI::App*> shownCommandsOf(const CLI::App& command) {
 Candidates candidatesFor(const CLI::App& app, const std::vector<std::string>& words) {
   const CLI::App* command = &app;
   const CLI::Option* awaiting = nullptr;
+  bool hasArgument = false;
   for (const std::string& word : std::span(words).first(words.size() - 1)) {
-    // Bash makes a word of the sign in --device=gpu.
-    if (word == "=" || std::exchange(awaiting, nullptr) != nullptr) continue;
+    if (std::exchange(awaiting, nullptr) != nullptr) continue;
     if (word == "--") return {};
-    const CLI::Option* option = word.starts_with('-') ? command->get_option_no_throw(word) : nullptr;
-    if (option != nullptr && option->get_items_expected_min() > 0) awaiting = option;
-    for (const CLI::App* each : shownCommandsOf(*command)) {
-      if (each->get_name() == word) command = each;
+    const auto commands = shownCommandsOf(*command);
+    if (word.starts_with('-')) {
+      const CLI::Option* option = command->get_option_no_throw(word);
+      if (option != nullptr && option->get_items_expected_min() > 0) awaiting = option;
+    } else if (const auto named = std::ranges::find(commands, word, &CLI::App::get_name);
+               named != commands.end()) {
+      command = *named;
+    } else if (command->get_prefix_command()) {
+      // This is the program to run, and the rest is its own.
+      return {};
+    } else {
+      hasArgument = true;
     }
   }
-  if (awaiting != nullptr) return valuesFor(*command, awaiting->get_name());
+  const std::string& last = words.back();
+  if (awaiting != nullptr) return wordsWithValue(*command, *awaiting, last, 0);
+  if (const size_t sign = last.find('='); last.starts_with("--") && sign != std::string::npos) {
+    const CLI::Option* option = command->get_option_no_throw(last.substr(0, sign));
+    return option == nullptr ? Candidates{} : wordsWithValue(*command, *option, last, sign + 1);
+  }
+  if (hasArgument && !last.starts_with('-')) return {};
   Candidates candidates;
   for (const CLI::App* each : shownCommandsOf(*command)) candidates.push_back(each->get_name());
   for (const CLI::Option* option : command->get_options()) {
-    if (!words.back().starts_with('-')) {
+    if (!last.starts_with('-')) {
       if (option->get_positional()) return valuesFor(*command, option->get_name());
     } else if (option->nonpositional() && !option->get_group().empty()) {
       candidates.push_back(option->get_name());
