@@ -69,6 +69,25 @@ def test_each_unmet_requirement_is_an_error(zesim):
     assert (outcome.status, outcome.rules()) == (3, ["requirement-unmet"])
 
 
+@pytest.mark.parametrize(
+    ("device", "requirement", "advice"),
+    [
+        ("arc-b580", "gpu", "fallen back"),
+        ("lunar-lake,gpu", "gpu", "fallen back"),
+        ("", "gpu", "No GPU is simulated unless --device"),
+        ("", "npu", "fallen back"),
+        ("arc-b580", "npu", "No NPU is simulated unless --device"),
+        ("", "strides", "NPU_ENABLE_STRIDES_FOR"),
+        ("none", "strides", "No NPU is simulated unless --device"),
+    ],
+)
+def test_an_unmet_requirement_blames_the_device_only_if_it_is_absent(zesim, device, requirement, advice):
+    said = zesim("run", "--require", requirement, "--", "true", env={"ZESIM_DEVICE": device}).stderr
+    if "no GPU driver" in said:
+        pytest.skip("this build has no GPU driver")
+    assert (advice in said, "--device" in said) == (True, "--device" in advice), said
+
+
 def test_every_process_counts_even_if_it_is_killed(zesim):
     command = shlex.join([*INFERENCE, "overflow"])
     outcome = zesim.run("--", "sh", "-c", f"{command} & {command}; wait; exec {command} crash")

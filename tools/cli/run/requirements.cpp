@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sim/core/settings/gpu_products.h"
 #include "sim/core/settings/settings.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
@@ -19,19 +20,30 @@ constexpr std::string_view kNoFallback = "no-fallback";
 struct RequiredUse {
   std::string_view name;
   Stat stat;
+  bool isOnGpu;
   std::string_view ifUnmet;
+  std::string_view advice;  // for a machine that has the device
 };
 
+constexpr std::string_view kMayHaveFallenBack =
+    "The program may have fallen back to the CPU; `zesim doctor` checks the set-up";
+
 constexpr auto kUses = std::to_array<RequiredUse>({
-    {"npu", Stat::Executions,
-     "no graph ran on the NPU. The program may have fallen back to the CPU; `zesim doctor` checks the "
-     "set-up"},
-    {"gpu", Stat::KernelLaunches, "no kernel ran on the GPU, which is there only with --device gpu"},
-    {"strides", Stat::StridedBindings,
-     "no graph ran on a non-dense view. OpenVINO passes an ROI's strides only if its port is named in "
-     "NPU_ENABLE_STRIDES_FOR, and silently copies it unless its parent is NPU memory, such as a tensor from "
-     "the NPU context's create_host_tensor"},
+    {"npu", Stat::Executions, false, "no graph ran on the NPU", kMayHaveFallenBack},
+    {"gpu", Stat::KernelLaunches, true, "no kernel ran on the GPU", kMayHaveFallenBack},
+    {"strides", Stat::StridedBindings, false, "no graph ran on a non-dense view",
+     "OpenVINO passes an ROI's strides only if its port is named in NPU_ENABLE_STRIDES_FOR, and silently "
+     "copies it unless its parent is NPU memory, such as a tensor from the NPU context's create_host_tensor"},
 });
+
+std::string adviceFor(const RequiredUse& use, const Environment& environment) {
+  if (use.isOnGpu ? environment.settings.namesGpu : environment.settings.hasNpu)
+    return std::string(use.advice);
+  const std::string_view kind = use.isOnGpu ? "GPU" : "NPU";
+  if (environment.target != Target::Sim) return fmt::format("No {} was found on this machine", kind);
+  return fmt::format("No {} is simulated unless --device names one, such as {}", kind,
+                     use.isOnGpu ? sim::kGenericGpu : sim::kDefaultDevice);
+}
 
 // A stale binary in a cache is refused too, but the client then compiles the model anew.
 bool keptFromNpu(const sim::Finding& finding) {
@@ -64,7 +76,8 @@ Requirements parseRequirements(const std::vector<std::string>& lists, Target tar
   return requirements;
 }
 
-void judgeRequirements(Report& report, const Requirements& requirements, bool commandSucceeded) {
+void judgeRequirements(Report& report, const Requirements& requirements, const Environment& environment,
+                       bool commandSucceeded) {
   const auto add = [&](Rule rule, const std::string& message) {
     report.findings.push_back({rule, message, 1, getpid()});
   };
@@ -72,7 +85,8 @@ void judgeRequirements(Report& report, const Requirements& requirements, bool co
     if (name != kNoFallback) {
       const RequiredUse& use = *std::ranges::find(kUses, name, &RequiredUse::name);
       if (report.total(use.stat) == 0)
-        add(Rule::RequirementUnmet, fmt::format("--require {}: {}.", name, use.ifUnmet));
+        add(Rule::RequirementUnmet,
+            fmt::format("--require {}: {}. {}.", name, use.ifUnmet, adviceFor(use, environment)));
       continue;
     }
     for (const sim::Finding& finding : std::vector(report.findings)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "tools/cli/host/environment.h"
 #include "tools/cli/output/report.h"
 #include "zesim/target.h"
 
@@ -15,6 +16,7 @@ Requirements allRequirements();
 Requirements parseRequirements(const std::vector<std::string>& lists, Target target);
 
 // Adds a finding for each that is unmet.
-void judgeRequirements(Report& report, const Requirements& requirements, bool commandSucceeded);
+void judgeRequirements(Report& report, const Requirements& requirements, const Environment& environment,
+                       bool commandSucceeded);
 
 }  // namespace zesim::cli

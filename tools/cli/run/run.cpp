@@ -70,7 +70,7 @@ int run(const RunOptions& options, char** command) {
   require(failures.empty(), sim::Problem::BadSetting, "{}", failures);
 
   auto [ending, report] = runRecorded(environment, command, options.failOn);
-  if (target != Target::Hardware) judgeRequirements(report, requirements, ending.status == 0);
+  if (target != Target::Hardware) judgeRequirements(report, requirements, environment, ending.status == 0);
   failures = writeReport(json, report.toJson()) + writeReport(junit, report.toJunit(ending.status, failOn));
   if (ownsTrace) failures += tryWriting(trace, [&] { sim::endTraceFile(trace); });
   std::fputs((report.toText(ending.status != 0) + toAnnotations(report)).c_str(), stderr);
