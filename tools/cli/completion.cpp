@@ -70,7 +70,6 @@ Candidates deviceNames(const std::string& command) {
   if (command == "check") names.emplace_back("all");
   // Only an NPU compiles models.
   if (command == "check" || command == "explain") return names;
-  names.emplace(names.begin(), sim::kGenericGpu);
   for (const sim::GpuProduct& gpu : sim::allGpus()) names.emplace_back(gpu.name);
   names.emplace_back("none");
   return names;
