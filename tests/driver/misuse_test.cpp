@@ -47,6 +47,7 @@ TEST_F(Misuse, S9_TheLargestStrideThatDoesNotWrapIsOnlyOutside) {
 }
 
 TEST_F(Misuse, S12_StridesOnFourBitElementsAreNotSimulatedUnlessTheDeviceIgnoresThem) {
+  NEEDS_MUTATION;
   Ir ir;
   ir.result("out", ir.op("widen", "Convert-1", {ir.parameter("codes", "i32", {1, 3, 2})}, {1, 3, 2},
                          R"(destination_type="i32")"));
@@ -56,9 +57,11 @@ TEST_F(Misuse, S12_StridesOnFourBitElementsAreNotSimulatedUnlessTheDeviceIgnores
   const auto run = [&](const std::string& flags, const Strides& strides) {
     ze_graph_handle_t widening = create(model, flags).graph;
     bind(widening, {frame.data(), out.data()});
-    must(bind(widening, 0, frame.data(), strides));
+    ze_command_list_handle_t list = newList(true);
+    must(append(list, widening));
+    must(mutate(list, 0, 0, frame.data(), strides));
     std::ranges::fill(out, 0);
-    return execute(widening);
+    return execute(list);
   };
   EXPECT_OK(run(stridesFor("codes"), {1, 2, 6}));
   EXPECT_THAT(out, ElementsAre(1, 2, 3, 4, 5, 6));

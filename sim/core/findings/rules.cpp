@@ -90,7 +90,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "first, or free it with the blocking or deferred policy of `zeMemFreeExt`."},
     {Rule::UseAfterFree, "use-after-free", Severity::Error, Cause::Misuse,
      "A call or a kernel used memory that had been freed. On a device a later allocation may have taken its "
-     "place. zesim refuses the call, or skips the access."},
+     "place. zesim refuses the call, skips the access, or runs a recorded list on memory that it has kept."},
     {Rule::UndeclaredIndirectAccess, "undeclared-indirect-access", Severity::Error, Cause::Misuse,
      "A kernel reached an allocation that is none of its arguments, with neither `zeKernelSetIndirectAccess` "
      "nor `zeContextMakeMemoryResident`. A discrete GPU may fault, or lose the writes."},
