@@ -30,6 +30,12 @@ endif()
 install(FILES tools/helpers/convert_model.py tools/helpers/install_compiler.py DESTINATION lib/zesim)
 install(DIRECTORY include/zesim DESTINATION include)
 install(DIRECTORY scenarios DESTINATION share/zesim)
+# So that `zesim path` finds them in a build too.
+if(NOT PROJECT_BINARY_DIR STREQUAL PROJECT_SOURCE_DIR)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/zesim)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/include/zesim ${PROJECT_BINARY_DIR}/include/zesim SYMBOLIC)
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/scenarios ${PROJECT_BINARY_DIR}/share/zesim/scenarios SYMBOLIC)
+endif()
 
 write_basic_package_version_file(zesimConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
 install(EXPORT zesimTargets NAMESPACE zesim:: DESTINATION lib/cmake/zesim)
