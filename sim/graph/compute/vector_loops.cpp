@@ -15,7 +15,8 @@ namespace {
 
 template <typename T>
 HWY_INLINE void widen(const T* in, float* floats, size_t length) {
-  for (size_t i = 0; i < length; i += lanes()) store(loadWide(in + i, length - i), floats + i, length - i);
+  forEachVector(length, [&](size_t i, size_t count)
+                            ZESIM_INLINED { store(loadWide(in + i, count), floats + i, count); });
 }
 
 void widenBytes(const std::byte* bytes, bool isSigned, float* floats, size_t length) {
@@ -62,12 +63,11 @@ void narrowToHalves(const float* floats, uint16_t* halves, size_t length) {
 
 float roundToHalves(const float* in, float* out, size_t length) {
   Vector peak = splat(0);
-  for (size_t i = 0; i < length; i += lanes()) {
-    const Vector value = load(in + i, length - i);
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    const Vector value = load(in + i, count);
     peak = atLeast(hn::Abs(value), peak);
-    store(nearestHalf(atMost(splat(kLargestHalf), atLeast(splat(-kLargestHalf), value))), out + i,
-          length - i);
-  }
+    store(nearestHalf(atMost(splat(kLargestHalf), atLeast(splat(-kLargestHalf), value))), out + i, count);
+  });
   return largest(peak);
 }
 
@@ -75,11 +75,11 @@ Extremes extremesOf(const float* in, size_t length) {
   const Extremes none;
   Vector least = splat(none.least);
   Vector most = splat(none.most);
-  for (size_t i = 0; i < length; i += lanes()) {
-    const Vector value = load(in + i, length - i, *in);
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    const Vector value = load(in + i, count, *in);
     least = atMost(value, least);
     most = atLeast(value, most);
-  }
+  });
   return {-largest(hn::Neg(least)), largest(most)};
 }
 
@@ -98,7 +98,7 @@ HWY_NOINLINE Extremes finishRows(const FinishedPlane p) {
     const auto* biases = reinterpret_cast<const float*>(p.biases.row(row).data);
     const Vector scale = splat(*scales);
     const Vector bias = splat(*biases);
-    const auto finish = [&](size_t i, size_t count) HWY_ATTR {
+    forEachVector(p.length, [&](size_t i, size_t count) ZESIM_INLINED {
       Vector value = hn::MulAdd(load(values + i, count), ScalesVary ? load(scales + i, count) : scale,
                                 BiasesVary ? load(biases + i, count) : bias);
       // The lanes beyond the row must not count for the peak.
@@ -107,10 +107,7 @@ HWY_NOINLINE Extremes finishRows(const FinishedPlane p) {
       least = atMost(value, least);
       value = atMost(high, atLeast(low, value));
       store(Rounds ? nearestHalf(value) : value, values + i, count);
-    };
-    const size_t whole = p.length / lanes() * lanes();
-    for (size_t i = 0; i < whole; i += lanes()) finish(i, SIZE_MAX);
-    if (whole < static_cast<size_t>(p.length)) finish(whole, p.length - whole);
+    });
   }
   if (!Rounds) return {};
   return {std::max(-largest(hn::Neg(least)), p.low), std::min(largest(most), p.high)};
@@ -177,45 +174,47 @@ float sum(const float* in, size_t length) {
     return sum(in, half) + sum(in + half, length - half);
   }
   Vector sums = splat(0);
-  for (size_t i = 0; i < length; i += lanes()) sums = hn::Add(sums, load(in + i, length - i));
+  forEachVector(length,
+                [&](size_t i, size_t count) ZESIM_INLINED { sums = hn::Add(sums, load(in + i, count)); });
   return total(sums);
 }
 
 void addRows(const float* in, int64_t pitch, int64_t rows, float* sums, size_t length) {
-  for (size_t i = 0; i < length; i += lanes()) {
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
     std::array both = {splat(0), splat(0)};
     for (int64_t row = 0; row < rows; ++row)
-      both = {both[1], hn::Add(both[0], load(in + row * pitch + i, length - i))};
-    store(hn::Add(load(sums + i, length - i), hn::Add(both[0], both[1])), sums + i, length - i);
-  }
+      both = {both[1], hn::Add(both[0], load(in + row * pitch + i, count))};
+    store(hn::Add(load(sums + i, count), hn::Add(both[0], both[1])), sums + i, count);
+  });
 }
 
 float center(const float* in, float* out, size_t length, float offset) {
   Vector squares = splat(0);
-  for (size_t i = 0; i < length; i += lanes()) {
-    const Vector centered = hn::Sub(load(in + i, length - i, offset), splat(offset));
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    const Vector centered = hn::Sub(load(in + i, count, offset), splat(offset));
     squares = hn::MulAdd(centered, centered, squares);
-    store(centered, out + i, length - i);
-  }
+    store(centered, out + i, count);
+  });
   return total(squares);
 }
 
 void scale(const float* in, float* out, size_t length, float factor) {
-  for (size_t i = 0; i < length; i += lanes()) {
-    store(hn::Mul(load(in + i, length - i), splat(factor)), out + i, length - i);
-  }
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    store(hn::Mul(load(in + i, count), splat(factor)), out + i, count);
+  });
 }
 
 void softmax(const float* in, float* out, size_t length, float extraLogit) {
   Vector peaks = splat(extraLogit);
-  for (size_t i = 0; i < length; i += lanes()) peaks = hn::Max(peaks, load(in + i, length - i, -kInfinity));
+  forEachVector(length, [&](size_t i, size_t count)
+                            ZESIM_INLINED { peaks = hn::Max(peaks, load(in + i, count, -kInfinity)); });
   const float peak = largest(peaks);
   Vector sums = splat(0);
-  for (size_t i = 0; i < length; i += lanes()) {
-    const Vector weight = exponential(hn::Sub(load(in + i, length - i, -kInfinity), splat(peak)));
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    const Vector weight = exponential(hn::Sub(load(in + i, count, -kInfinity), splat(peak)));
     sums = hn::Add(sums, weight);
-    store(weight, out + i, length - i);
-  }
+    store(weight, out + i, count);
+  });
   scale(out, out, length, 1 / (total(sums) + std::exp(extraLogit - peak)));
 }
 

@@ -63,6 +63,16 @@ using Shorts = hn::Rebind<uint16_t, Floats>;
 using Halves = hn::Rebind<hwy::float16_t, Floats>;
 
 HWY_INLINE size_t lanes() { return hn::Lanes(Floats()); }
+// Calls step(first, count) for each vector of an array. The last part is apart, since without masks it needs
+// calls, which would push the loop's constants out of their registers.
+template <typename Step>
+HWY_INLINE void forEachVector(size_t length, Step step) {
+  const size_t whole = length / lanes() * lanes();
+  for (size_t i = 0; i < whole; i += lanes()) step(i, lanes());
+  if (whole < length) step(whole, length - whole);
+}
+#define ZESIM_INLINED HWY_ATTR __attribute__((always_inline))
+
 HWY_INLINE hn::Vec<Words> word(uint32_t value) { return hn::Set(Words(), value); }
 HWY_INLINE hn::Vec<Words> bitsOf(Vector values) { return hn::BitCast(Words(), values); }
 HWY_INLINE Vector fromBits(hn::Vec<Words> bits) { return hn::BitCast(Floats(), bits); }

@@ -1,5 +1,7 @@
 #include "sim/graph/exec/tasks.h"
 
+#include <numeric>
+
 #include "sim/core/system/parallel.h"
 #include "sim/graph/plan/tiling/splitter.h"
 
@@ -58,6 +60,48 @@ void joinSmall(const Layer& layer, const Dims& order, int64_t threads, std::vect
   }
 }
 
+void cutAlong(const Layer& layer, const Segment& segment, size_t axis, int64_t count,
+              std::vector<Segment>& parts) {
+  const Box& box = segment.result;
+  for (int64_t i = 0; i < count; ++i) {
+    const int64_t first = box.shape[axis] * i / count;
+    parts.push_back(
+        makeSegment(layer, segment.cluster,
+                    box.along(axis, box.origin[axis] + first, box.shape[axis] * (i + 1) / count - first)));
+  }
+}
+
+// Each thread takes a run of neighbours. Returns whether none then has much more than its share.
+bool areEven(std::span<const Segment> segments, int64_t threads) {
+  constexpr double kSlack = 1.04;
+  std::vector<double> loads(threads);
+  for (size_t i = 0; i < segments.size(); ++i)
+    loads[i * threads / segments.size()] += static_cast<double>(segments[i].result.shape.product());
+  return std::ranges::max(loads) * static_cast<double>(threads) <=
+         kSlack * std::reduce(loads.begin(), loads.end());
+}
+
+// A plan gives the spare rows to its first clusters, which would all fall to the first thread.
+void evenOut(const Layer& layer, int64_t threads, std::vector<Segment>& segments) {
+  // Below this effort, a thread gains more from staying on the rows that are in its cache.
+  constexpr int64_t kWorthDealing = 256;
+  const int64_t count = std::ssize(segments);
+  if (count == 0 || count % threads != 0 || areEven(segments, threads)) return;
+  std::optional<Segment> whole = segments[0];
+  for (int64_t i = 1; whole && i < count; ++i) whole = join(layer, *whole, segments[i]);
+  std::vector<Segment> parts;
+  if (whole) {
+    const Dims& shape = whole->result.shape;
+    cutAlong(layer, *whole, std::ranges::mismatch(shape, segments[0].result.shape).in1 - shape.begin(), count,
+             parts);
+  } else if (layer.head().op->traits().effort >= kWorthDealing) {
+    for (int64_t thread = 0; thread < threads; ++thread) {
+      for (int64_t i = thread; i < count; i += threads) parts.push_back(segments[i]);
+    }
+  }
+  if (!parts.empty() && areEven(parts, threads)) segments = std::move(parts);
+}
+
 // Into `forThreads` parts, or more if it is too large for the cache.
 void cutUp(const Layer& layer, const Dims& order, const Segment& segment, int64_t forThreads,
            std::vector<Segment>& parts) {
@@ -69,13 +113,7 @@ void cutUp(const Layer& layer, const Dims& order, const Segment& segment, int64_
     const int64_t forRows = axis == order.back() ? 1 : std::min(forCache, box.shape[axis] / 2);
     const int64_t count = std::max(forThreads, forRows / forThreads * forThreads);
     if (count == 1 || box.shape[axis] < 2 * count) continue;
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t first = box.shape[axis] * i / count;
-      parts.push_back(
-          makeSegment(layer, segment.cluster,
-                      box.along(axis, box.origin[axis] + first, box.shape[axis] * (i + 1) / count - first)));
-    }
-    return;
+    return cutAlong(layer, segment, axis, count, parts);
   }
   parts.push_back(segment);
 }
@@ -84,6 +122,7 @@ Tasks fitToHost(const Layer& layer, const Dims& order, std::vector<Segment> segm
   const auto threads =
       static_cast<int64_t>(std::clamp(2 * work / kWorthSpreading, 1.0, static_cast<double>(threadCount())));
   joinSmall(layer, order, threads, segments);
+  evenOut(layer, threads, segments);
   Tasks tasks{{}, threads > 1};
   for (const Segment& segment : segments)
     cutUp(layer, order, segment, ceilDiv(threads, std::ssize(segments)), tasks.segments);

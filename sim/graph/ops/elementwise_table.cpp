@@ -23,8 +23,9 @@ template <auto Function, size_t... Input>
 HWY_INLINE void eachVector(const float* const* in, float* out, size_t length,
                            std::index_sequence<Input...> /*all*/) {
   const std::array arrays = {in[Input]...};
-  for (size_t i = 0; i < length; i += hn::Lanes(Floats()))
-    store(Function(load(arrays[Input] + i, length - i, 1)...), out + i, length - i);
+  forEachVector(length, [&](size_t i, size_t count) ZESIM_INLINED {
+    store(Function(load(arrays[Input] + i, count, 1)...), out + i, count);
+  });
 }
 
 // The loop of a function of vectors.
@@ -141,7 +142,7 @@ HWY_INLINE Vector sigmoid(Vector x) { return hn::Div(splat(1), hn::Add(splat(1),
 HWY_INLINE Vector swish(Vector x) { return hn::Mul(x, sigmoid(x)); }
 HWY_INLINE Vector scaledSwish(Vector x, Vector beta) { return hn::Mul(x, sigmoid(hn::Mul(x, beta))); }
 HWY_INLINE Vector hardSigmoid(Vector x) {
-  return hn::Mul(clamp(hn::Add(x, splat(3)), splat(0), splat(6)), splat(1.0F / 6));
+  return hn::Mul(atMost(splat(6), atLeast(splat(0), hn::Add(x, splat(3)))), splat(1.0F / 6));
 }
 HWY_INLINE Vector hardSwish(Vector x) { return hn::Mul(x, hardSigmoid(x)); }
 HWY_INLINE Vector softSign(Vector x) { return hn::Div(x, hn::Add(splat(1), hn::Abs(x))); }
