@@ -94,8 +94,8 @@ void Multiplier::multiply(const View& left, const View& right, const View& produ
     if (columns % kLanes != 0) std::fill_n(panels.data, packedBytes(right, type), std::byte{0});
     pack(right, panels);
   }
-  const bool widens = type == ElementType::F16 && std::ssize(leftRows) > kRowsInBlock;
-  const Scratch widened = widens ? Scratch(kPanelDepth * kPanelWidth * sizeof(float)) : Scratch();
+  const bool reusesPanels = !byColumn && std::ssize(leftRows) > kRowsInBlock;
+  const Scratch panelCopy = reusesPanels ? Scratch(kPanelDepth * kPanelWidth * sizeof(float)) : Scratch();
 
   const bool inPlace = isFloats(product) && product.strides.back() == 1;
   const Scratch room(inPlace ? 0 : product.elements() * sizeof(float));
@@ -120,7 +120,7 @@ void Multiplier::multiply(const View& left, const View& right, const View& produ
              .out = out.as<float>() + column,
              .outRows = &outRows[row],
              .accumulates = done > 0,
-             .widened = reinterpret_cast<float*>(widened.data())});
+             .copy = reinterpret_cast<float*>(panelCopy.data())});
       }
     }
   }

@@ -20,7 +20,7 @@ constexpr size_t kCacheLine = 64;
 enum class Way {
   Plain,
   ByColumn,
-  Widening,  // it leaves what it has widened in PanelProduct::widened
+  Copying,  // it leaves its columns of the panel in PanelProduct::copy
 };
 
 // `panel` starts at the block's first column.
@@ -34,18 +34,20 @@ HWY_NOINLINE void multiplyBlock(const PanelProduct& p, size_t row, size_t column
   const auto countAt = [columns](size_t v) { return v + 1 < Vectors ? kStep : columns - v * kStep; };
   ZESIM_UNROLLED for (size_t r = 0; r < Rows; ++r) {
     left[r] = p.left + p.leftRows[row + r] + (kByColumn ? column : 0);
+    // Else GCC keeps the parts of this sum, and runs out of registers.
+    asm("" : "+r"(left[r]));
     ZESIM_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
       sums[r][v] =
           p.accumulates ? load(p.out + p.outRows[row + r] + column + v * kStep, countAt(v)) : splat(0);
     }
   }
-  float* widened = p.widened;
+  float* copy = p.copy;
   for (const int64_t offset : p.leftDepth) {
     Vector right[Vectors];
     ZESIM_UNROLLED for (size_t v = 0; v < Vectors; ++v) right[v] = loadWide(panel + v * kStep);
-    if constexpr (How == Way::Widening) {
-      ZESIM_UNROLLED for (size_t v = 0; v < Vectors; ++v) hn::Store(right[v], Floats(), widened + v * kStep);
-      widened += kMostVectors * kStep;
+    if constexpr (How == Way::Copying) {
+      ZESIM_UNROLLED for (size_t v = 0; v < Vectors; ++v) hn::Store(right[v], Floats(), copy + v * kStep);
+      copy += kMostVectors * kStep;
     }
     ZESIM_UNROLLED for (size_t r = 0; r < Rows; ++r) {
       ZESIM_UNROLLED for (size_t v = 0; v < Vectors; ++v) {
@@ -71,7 +73,7 @@ HWY_INLINE void multiplyFitting(const PanelProduct& p, size_t rows, size_t row, 
     if (column + (Vectors - 1) * kStep >= static_cast<size_t>(p.columns))
       return multiplyFitting<T, Rows, Vectors - 1, How>(p, rows, row, column, rest...);
   }
-  if constexpr (Rows > 1 && How != Way::Widening) {
+  if constexpr (Rows > 1 && How != Way::Copying) {
     if (rows < Rows) return multiplyFitting<T, Rows - 1, Vectors, How>(p, rows, row, column, rest...);
   }
   multiplyBlock<T, Rows, Vectors, How>(p, row, column, rest...);
@@ -92,11 +94,11 @@ HWY_INLINE void multiplyBlocks(const PanelProduct& p) {
       // The last rows are shared out evenly, since a block with one or two would wait for its own sums.
       const size_t left = total - row;
       const size_t rows = left >= 3 * Rows ? Rows : ceilDiv(left, ceilDiv(left, Rows));
-      if (How != Way::Widening || row == 0) {
+      if (How != Way::Copying || row == 0) {
         multiplyFitting<T, Rows, kMostVectors, How>(p, rows, row, column, panel, p.pitch, upcoming, step);
       } else {
         multiplyFitting<float, Rows, kMostVectors, Way::Plain>(
-            p, rows, row, column, static_cast<const float*>(p.widened), int64_t{kColumns}, upcoming, step);
+            p, rows, row, column, static_cast<const float*>(p.copy), int64_t{kColumns}, upcoming, step);
       }
       row += rows;
     }
@@ -104,11 +106,18 @@ HWY_INLINE void multiplyBlocks(const PanelProduct& p) {
 }
 
 void multiplyPanel(const PanelProduct& product) {
-  if (product.panel.type == ElementType::F32) return multiplyBlocks<float, kRowsInBlock, Way::Plain>(product);
-  // On Intel's processors, widening takes the place of multiplications. So many rows do it only once.
-  if (product.widened != nullptr && std::ssize(product.leftRows) >= 3 * kRowsInBlock)
-    return multiplyBlocks<uint16_t, kRowsInBlock, Way::Widening>(product);
-  multiplyBlocks<uint16_t, kRowsInBlock, Way::Plain>(product);
+  const bool hasManyRows = product.copy != nullptr && std::ssize(product.leftRows) >= 3 * kRowsInBlock;
+  if (product.panel.type == ElementType::F16) {
+    // On Intel's processors, widening takes the place of multiplications. So many rows do it only once.
+    if (hasManyRows) return multiplyBlocks<uint16_t, kRowsInBlock, Way::Copying>(product);
+    return multiplyBlocks<uint16_t, kRowsInBlock, Way::Plain>(product);
+  }
+  // A block that is narrower than its panel uses only some sets of the first cache, and a deep one overfills
+  // them.
+  constexpr size_t kShallow = 64;
+  if (hasManyRows && product.pitch > int64_t{kMostVectors * kStep} && product.leftDepth.size() > kShallow)
+    return multiplyBlocks<float, kRowsInBlock, Way::Copying>(product);
+  multiplyBlocks<float, kRowsInBlock, Way::Plain>(product);
 }
 void multiplyPanelByColumn(const PanelProduct& product) {
   multiplyBlocks<float, kRowsInBlock / 2, Way::ByColumn>(product);

@@ -25,7 +25,7 @@ struct PanelProduct {
   float* out;
   const int64_t* outRows;
   bool accumulates;
-  float* widened;  // room for an f16 panel as f32; may be null
+  float* copy;  // room for the panel as f32; may be null
 };
 
 // out[r][c] = the sum over k of left[r][k] * panel[k][c].

@@ -5,6 +5,7 @@ import pty
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -146,3 +147,8 @@ def test_a_path_is_that_of_the_installation_or_an_error(zesim, tmp_path):
     assert zesim("path", "include").stdout == f"{tmp_path}/include\n"
     missing = zesim("path", "scenarios")
     assert (missing.status, "share/zesim/scenarios" in missing.stderr) == (2, True)
+
+
+def test_a_build_has_the_paths_that_the_tutorials_use(zesim):
+    for part, file in ("include", "zesim/declare.h"), ("scenarios", "window.toml"):
+        assert Path(zesim("path", part).stdout.strip(), file).is_file()
