@@ -184,6 +184,10 @@ constexpr auto kRules = std::to_array<RuleInfo>({
     {Rule::ReliesOnLockStep, "relies-on-lock-step", Severity::Warning, Cause::Misuse,
      "Under `--check races`: two lanes of one sub-group share memory with no barrier. That works only while "
      "the device and its compiler keep them in step."},
+    {Rule::NarrowAtomicScope, "narrow-atomic-scope", Severity::Warning, Cause::Misuse,
+     "Under `--check races`: two of SYCL's atomics touch one byte, and the scope of one leaves out the "
+     "other. "
+     "That works only while the device ignores the scope."},
     {Rule::MemoryLeak, "memory-leak", Severity::Warning, Cause::Misuse,
      "Under `--check leaks`: memory had not been freed when its context or its process ended."},
     {Rule::JobNeverWaitedFor, "job-never-waited-for", Severity::Warning, Cause::Misuse,
@@ -247,7 +251,8 @@ std::string_view targetsOf(Rule rule) {
   // These need a job time, a `--check`, or knowledge that a real driver does not give.
   if (isAmong({InputChangedInFlight, ProtectedMemory, StaleStrides, ShapeBelowBound, GraphRefused,
                CompilerCrashed, CompilerWouldCrash, OwnCompilerHidden, DataRace, UninitialisedRead,
-               HostAccess, ReliesOnLockStep, MemoryLeak, PrecisionLoss, RoundingShows, LayersLeftOut}))
+               HostAccess, ReliesOnLockStep, NarrowAtomicScope, MemoryLeak, PrecisionLoss, RoundingShows,
+               LayersLeftOut}))
     return "sim";
   // These need the simulator to compute.
   if (isAmong({KernelOutsideView, KernelOutsideAllocation, KernelMisaligned, KernelWritesConstant,

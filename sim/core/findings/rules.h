@@ -71,6 +71,7 @@ enum class Rule {
   IgnoredByDriver,
   UnlockedUse,
   ReliesOnLockStep,
+  NarrowAtomicScope,
   MemoryLeak,
   JobNeverWaitedFor,
   StridesNeverBound,

@@ -76,7 +76,7 @@ def planted(request, tmp_path_factory):
     [
         ("barrier", "data-race"),
         ("groups", "data-race"),
-        ("scope", "data-race"),
+        ("scope", "narrow-atomic-scope"),
         ("dependency", "read-after-write"),
         ("unwritten", "uninitialised-read"),
         ("reduction", "uninitialised-read"),

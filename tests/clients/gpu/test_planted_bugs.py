@@ -52,7 +52,7 @@ def test_each_bug_is_caught_at_its_lines_on_any_number_of_threads(launch, level)
         texts = [each["message"] for each in findings if each["rule"] == rule]
         if not any(all(re.search(rf"kernel\.cl:{line}\b", text) for line in lines) for text in texts):
             missed[name] = findings
-    assert (outcome.status, len(BUGS), missed) == (3, 32, {})
+    assert (outcome.status, len(BUGS), missed) == (3, 33, {})
     assert [each["rule"] for each in findings_of(outcome, "lanes_with_no_barrier")] == ["relies-on-lock-step"]
     assert launch(level, 0, "--check", "all", "--threads", "1").stderr == outcome.stderr
 

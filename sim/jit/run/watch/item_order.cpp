@@ -11,6 +11,8 @@ constexpr uint64_t kBothWays =
     uint64_t{spv::MemorySemanticsAcquireReleaseMask} | spv::MemorySemanticsSequentiallyConsistentMask;
 
 constexpr uint64_t kGlobalMemory = spv::MemorySemanticsCrossWorkgroupMemoryMask;
+constexpr uint64_t kAnyMemory = kGlobalMemory | spv::MemorySemanticsWorkgroupMemoryMask |
+                                spv::MemorySemanticsSubgroupMemoryMask | spv::MemorySemanticsImageMemoryMask;
 
 bool acquires(Ordering ordering) {
   return (ordering.semantics & (kBothWays | spv::MemorySemanticsAcquireMask)) != 0;
@@ -112,6 +114,8 @@ Handovers::Node ItemOrder::releaseNow(uint64_t item) {
 }
 
 void ItemOrder::fence(uint64_t item, Ordering ordering) {
+  // C++'s own fence names no memory, and holds for all.
+  if ((ordering.semantics & kAnyMemory) == 0) ordering.semantics |= kGlobalMemory;
   Knowledge& own = group_->items[item];
   if (acquires(ordering)) own.known = handovers_.join(own.known, own.seen.narrow);
   if (acquires(ordering) && isWideFence(ordering)) own.known = handovers_.join(own.known, own.seen.wide);

@@ -48,8 +48,8 @@ void RaceFinder::see(const SeenAccess& access, uint64_t item, bool writes, const
 
 void RaceFinder::seeAtomic(const SeenAccess& access, uint64_t item, bool writes, Ordering ordering) {
   const Rival reach = ItemOrder::reachOf(ordering);
-  if (reach != Rival::Group) reaches_.resize(kernel_.accesses.size(), Rival::Group);
-  if (!reaches_.empty()) reaches_[access.site] = reach;
+  hasNarrowAtomics_ = hasNarrowAtomics_ || reach != Rival::Group;
+  reaches_[access.site] = std::max(reaches_[access.site], reach);
   see(access, item, writes, nullptr);
 }
 
@@ -60,7 +60,7 @@ void RaceFinder::seeCell(Page& page, const Current& now, const std::byte* overwr
   };
   const auto holdAgainst = [&](Sharing kind) {
     const bool areAtomic = now.isAtomic && kind != Reads;
-    if (page.sharers[kind].empty() || (areAtomic && reaches_.empty())) return;
+    if (page.sharers[kind].empty() || (areAtomic && !hasNarrowAtomics_)) return;
     for (const Stamp earlier : page.sharers[kind][cell]) {
       const Rival reach =
           areAtomic ? std::min(reaches_[earlier.site], reaches_[now.stamp.site]) : Rival::None;
@@ -102,6 +102,7 @@ void RaceFinder::judge(Stamp earlier, bool earlierWrites, const Current& now) {
   const bool isOneStore = earlier.site == now.stamp.site && !order_.haveMet(earlier, now.stamp.item);
   const bool isLane = order_.rivalOf(earlier, now.stamp.item, now.access.space) == Rival::Lane;
   Rule rule = isLane && !isOneStore ? Rule::ReliesOnLockStep : Rule::DataRace;
+  if (now.isAtomic && kernel_.accesses[earlier.site].isAtomic) rule = Rule::NarrowAtomicScope;
   const auto sites = [&] { return std::tuple(rule, static_cast<uint32_t>(earlier.site), now.access.site); };
   if (reportedSites_.contains(sites())) return;
   const std::optional<bool> isOrdered = order_.wasHandedOver(earlier, now.stamp.item);
@@ -113,7 +114,7 @@ void RaceFinder::judge(Stamp earlier, bool earlierWrites, const Current& now) {
   const Finding finding{rule, explain(rule, earlier, earlierWrites, now)};
   Finding& kept =
       found_.try_emplace({first, second, titleOfMemory(launch_, now.access)}, finding).first->second;
-  if (kept.rule == Rule::ReliesOnLockStep && rule == Rule::DataRace) kept = finding;
+  if (infoOf(kept.rule).severity == Severity::Warning && rule == Rule::DataRace) kept = finding;
 }
 
 std::string RaceFinder::explain(Rule rule, Stamp earlier, bool earlierWrites, const Current& now) const {
@@ -130,7 +131,7 @@ std::string RaceFinder::explain(Rule rule, Stamp earlier, bool earlierWrites, co
     why = "The launch has too many atomics for zesim to tell whether they order the two.";
   } else if (rule == Rule::ReliesOnLockStep) {
     why = "They are lanes of one sub-group, which nothing but lock-step orders. Put a barrier between them.";
-  } else if (now.isAtomic && kernel_.accesses[earlier.site].isAtomic) {
+  } else if (rule == Rule::NarrowAtomicScope) {
     why = rival == Rival::Group
               ? "They are in different groups, so both atomics need the device's scope."
               : "They are in different sub-groups, so both atomics need at least a group's scope.";

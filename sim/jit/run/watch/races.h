@@ -11,7 +11,10 @@ namespace zesim::sim::jit {
 class RaceFinder {
  public:
   RaceFinder(const Launch& launch, ItemOrder& order)
-      : launch_(launch), kernel_(launch.description()), order_(order) {}
+      : launch_(launch),
+        kernel_(launch.description()),
+        order_(order),
+        reaches_(kernel_.accesses.size(), ItemOrder::Rival::None) {}
 
   // `overwritten` is what was there before a write that is not atomic.
   void see(const SeenAccess& access, uint64_t item, bool writes, const std::byte* overwritten);
@@ -49,8 +52,9 @@ class RaceFinder {
   const KernelDescription& kernel_;
   ItemOrder& order_;
   std::unordered_map<uint64_t, Page> pages_;
-  // By site, how far an atomic holds. Empty while all hold on the whole device.
+  // By site, the furthest that an atomic has held, since SYCL can choose a scope at run time.
   std::vector<ItemOrder::Rival> reaches_;
+  bool hasNarrowAtomics_ = false;
   std::array<std::pair<uint64_t, Page*>, 256> recent_{};
   std::set<std::tuple<Rule, uint32_t, uint32_t>> reportedSites_;
   // By the two lines and the memory.

@@ -125,6 +125,13 @@ KERNEL(a_fence_for_the_wrong_memory) {
   if (I == 100 && atomic_load(flags) == 1) out[0] = x[0];  // data-race
 }
 
+KERNEL(no_fence_of_the_compilers_own) {
+  if (I == 0) x[0] = n;  // data-race
+  if (I == 0 && MENDED) __atomic_thread_fence(__ATOMIC_RELEASE);
+  if (I == 0) atomic_store_explicit(flags, 1, memory_order_relaxed, DEVICE);
+  if (I == 100 && atomic_load(flags) == 1) out[0] = x[0];  // data-race
+}
+
 KERNEL(a_chain_with_a_weak_link) {
   if (I == 0) x[0] = n;  // data-race
   if (L != 0) return;
