@@ -108,12 +108,16 @@ ToolResult runTool(std::vector<std::string> command, const std::vector<const Too
   const ToolFile output;
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, lifeline.readingEnd(), STDIN_FILENO);
+  // By way of another number, since glibc 2.28 lets a descriptor that is duplicated onto itself close at
+  // exec.
+  const auto handOver = [&](int own, int inTool) {
+    posix_spawn_file_actions_adddup2(&actions, own, STDERR_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, inTool);
+  };
+  handOver(lifeline.readingEnd(), STDIN_FILENO);
+  for (const ToolFile* file : files) handOver(file->descriptor(), file->descriptor());
   posix_spawn_file_actions_adddup2(&actions, status.descriptor(), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, output.descriptor(), STDERR_FILENO);
-  // Duplicated onto itself, a descriptor stays open in the new program.
-  for (const ToolFile* file : files)
-    posix_spawn_file_actions_adddup2(&actions, file->descriptor(), file->descriptor());
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);

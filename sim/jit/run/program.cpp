@@ -12,16 +12,34 @@
 namespace zesim::sim::jit {
 namespace {
 
+uint64_t entryOf(auto* function) { return reinterpret_cast<uint64_t>(function); }
+
+template <typename From, typename To>
+To converted(From value) {
+  return static_cast<To>(value);
+}
+
+// The code generator calls these by itself, and a libgcc from before release 12, as in RHEL 9, lacks them.
+uint64_t findHalfConversion(std::string_view name) {
+  if (name == "__extendhfsf2") return entryOf(converted<_Float16, float>);
+  if (name == "__extendhfdf2") return entryOf(converted<_Float16, double>);
+  if (name == "__extendhfxf2") return entryOf(converted<_Float16, long double>);
+  if (name == "__truncsfhf2") return entryOf(converted<float, _Float16>);
+  if (name == "__truncdfhf2") return entryOf(converted<double, _Float16>);
+  if (name == "__truncxfhf2") return entryOf(converted<long double, _Float16>);
+  return 0;
+}
+
 uint64_t findHostFunction(const std::string& name) {
-  const auto at = [](auto* function) { return reinterpret_cast<uint64_t>(function); };
   if (const uint64_t callback = findCallback(name); callback != 0) return callback;
   for (const auto& [function, compute] : hostFunctions()) {
-    if (name == kMathSymbol + std::string(function)) return at(compute);
+    if (name == kMathSymbol + std::string(function)) return entryOf(compute);
   }
-  // What the code generator calls by itself, such as memcpy and conversions to half.
+  if (const uint64_t conversion = findHalfConversion(name); conversion != 0) return conversion;
+  // Whatever else the code generator calls, such as memcpy.
   static const std::array libraries = {dlopen("libm.so.6", RTLD_LAZY), dlopen("libgcc_s.so.1", RTLD_LAZY)};
   for (void* library : libraries) {
-    if (void* function = dlsym(library, name.c_str())) return at(function);
+    if (void* function = dlsym(library, name.c_str())) return entryOf(function);
   }
   fail(Problem::NotSimulated, "A kernel needs the function {}, which this host lacks.", name);
 }
