@@ -193,9 +193,9 @@ def test_the_estimate_is_shown_as_the_compilers(zesim, saved, tmp_path):
 
 def test_reduce_finds_layers_that_fail_only_together(zesim, saved, intel, tmp_path):
     intel.answers(REFUSAL | {"console": "loc(x): error: no", "if_it_has": ["AvgPool", "Tanh"]})
-    options = ["--reduce", "--save", tmp_path / "out", "--json", tmp_path / "out.json"]
+    options = ["--reduce", "--save", tmp_path / "out", "--json", tmp_path / "out/all.json"]
     assert zesim("check", saved(pool_in_a_chain()), *INTEL, *ONE, *options).status == 1
-    [refusal] = json.loads((tmp_path / "out.json").read_text())["refusals"]
+    [refusal] = json.loads((tmp_path / "out/all.json").read_text())["refusals"]
     assert sorted(layer["op"] for layer in refusal["reduced"]["layers"]) == ["AvgPool-14", "Tanh-1"]
 
 

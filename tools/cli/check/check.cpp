@@ -76,6 +76,8 @@ int check(const CheckOptions& options) try {
   const ModelInput input(options.model);
   const std::string advice = input.openDimensionAdvice();
   require(advice.empty(), sim::Problem::BadSetting, "{}", advice);
+  // The other files may be meant to go there.
+  if (!options.reduceFolder.empty()) std::filesystem::create_directories(options.reduceFolder);
   // Only once the model is read, so that swapped arguments do not empty it.
   const std::string json = claimFile(options.json, ".json");
   const std::string junit = claimFile(options.junit, ".xml");

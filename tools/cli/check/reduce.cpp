@@ -133,7 +133,6 @@ Reduction reduce(const ModelInput& input, const sim::Settings& settings, const s
 
 std::string saveReduction(const Reduction& reduction, const sim::Settings& settings,
                           const std::filesystem::path& folder, const std::string& stem) {
-  if (!folder.empty()) create_directories(folder);
   std::string name = stem + "-reduced";
   const auto path = [&](const char* ending) { return folder / (name + ending); };
   for (int number = 2; exists(path(".xml")) || exists(path(".bin")) || exists(path(".txt")); ++number)

@@ -15,7 +15,7 @@ struct Reduction {
 // A part of the model that is refused in the same way, and no longer is without any one of its layers.
 Reduction reduce(const ModelInput& input, const sim::Settings& settings, const sim::Judgement& refusal);
 
-// As STEM-reduced.xml, .bin and .txt, under a number if those exist. Returns the first.
+// As STEM-reduced.xml, .bin and .txt in an existing folder, under a number if those exist. Returns the first.
 std::string saveReduction(const Reduction& reduction, const sim::Settings& settings,
                           const std::filesystem::path& folder, const std::string& stem);
 
