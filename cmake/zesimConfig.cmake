@@ -1,4 +1,4 @@
-# Gives zesim::runtime, the command as zesim::zesim, and zesim_add_test().
+# Gives zesim::runtime, the headers alone as zesim::abi, the command as zesim::zesim, and zesim_add_test().
 include(${CMAKE_CURRENT_LIST_DIR}/zesimTargets.cmake)
 include(${CMAKE_CURRENT_LIST_DIR}/AddTest.cmake)
 

@@ -1,4 +1,6 @@
 add_library(zesim_abi INTERFACE)
+add_library(zesim::abi ALIAS zesim_abi)
 set_target_properties(zesim_abi PROPERTIES EXPORT_NAME abi)
+target_link_libraries(zesim_abi INTERFACE ${CMAKE_DL_LIBS})
 target_include_directories(zesim_abi INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
 target_include_directories(zesim_abi SYSTEM INTERFACE $<BUILD_INTERFACE:${LEVEL_ZERO_INCLUDE_DIR}>)
