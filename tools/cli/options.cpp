@@ -1,5 +1,7 @@
 #include "tools/cli/options.h"
 
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include "sim/core/text/error.h"
@@ -305,11 +307,29 @@ CLI::App* addCompiler(CLI::App& app, CompilerOptions& options) {
     name.insert(0, above->get_name() + ' ');
   sim::require(!known.empty(), sim::Problem::BadSetting, "`{}` does not take '{}'. See `{} --help`.", name,
                word, name);
-  sim::fail(sim::Problem::BadSetting, "`{}` has no {} {}. Did you mean {}? See `{} --help`.", name,
+  sim::fail(sim::Problem::BadSetting, "`{}` has no {} {}. Did you mean {}? See `{} --help`.{}", name,
             isOption ? "option" : "command", word,
             sim::nearestName(word.substr(0, word.find('=')),
                              std::vector<std::string_view>(known.begin(), known.end())),
-            name);
+            name,
+            isOption || command.get_parent() != nullptr ? "" : " `zesim run -- COMMAND` runs a program.");
+}
+
+// Only those that are near a known one, since users have ZESIM_ variables of their own.
+void pointOutMisspeltVariables(const CLI::App& run) {
+  std::vector<std::string> known = {"ZESIM_NO_DELEGATE", "ZESIM_CACHE_DIR", "ZESIM_OPENVINO", "ZESIM_WINE"};
+  for (const CLI::Option* option : run.get_options()) known.push_back(option->get_envname());
+  const std::vector<std::string_view> names(known.begin(), known.end());
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view name(*entry, std::strcspn(*entry, "="));
+    if (!name.starts_with("ZESIM_")) continue;
+    const std::string_view nearest = sim::nearestName(name, names);
+    const bool isNear = sim::editDistance(sim::lowerCase(name), sim::lowerCase(nearest)) <= 1 ||
+                        std::ranges::is_permutation(name, nearest);
+    if (nearest != name && isNear)
+      fmt::print(stderr, "zesim: {} means nothing to zesim. Did you mean {}?\n", sim::printable(name),
+                 nearest);
+  }
 }
 
 // The words after "--", or from the first that is no option. They are taken from argv, untouched by the
@@ -404,6 +424,7 @@ Request parseArguments(std::span<char*> arguments) {
   } catch (const CLI::ParseError& error) {
     return Answered{app.exit(error) == 0 ? EXIT_SUCCESS : kUsageStatus};
   }
+  pointOutMisspeltVariables(*runCommand);
   if (runCommand->parsed()) return RunRequest{options, findCommand(*runCommand, arguments, parsed)};
   if (scenarioCommand->parsed()) return scenarioOptions;
   if (conformCommand->parsed()) return conformOptions;

@@ -57,7 +57,7 @@ def convert(source: str, target: str, *shapes: str) -> None:
     except ImportError as error:
         fail(
             f"Reading this model needs OpenVINO, and {sys.executable} says: {error}. "
-            "Run: python3 -m pip install openvino"
+            "Activate an environment that has it, or run: python3 -m pip install openvino"
         )
     try:
         model = ov.Core().read_model(source)

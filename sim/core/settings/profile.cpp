@@ -115,7 +115,7 @@ const DeviceProfile& findDevice(std::string_view name) {
   }
   std::ranges::transform(kDevices, std::back_inserter(names), &DeviceProfile::name);
   fail(Problem::BadSetting, "There is no device '{}'. Did you mean {}? Choose from {}, none.", name,
-       nearestName(name, names), fmt::join(known, ", "));
+       wanted == "npu" ? kDefaultDevice : nearestName(name, names), fmt::join(known, ", "));
 }
 
 const ReleaseProfile& findRelease(std::string_view name) {

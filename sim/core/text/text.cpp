@@ -7,8 +7,6 @@
 #include <utility>
 
 namespace zesim::sim {
-namespace {
-
 size_t editDistance(std::string_view first, std::string_view second) {
   std::vector<size_t> row(second.size() + 1);
   std::iota(row.begin(), row.end(), 0);
@@ -21,8 +19,6 @@ size_t editDistance(std::string_view first, std::string_view second) {
   }
   return row.back();
 }
-
-}  // namespace
 
 std::string valueAmongPairs(std::string_view pairs, char separator, std::string_view name) {
   for (const std::string& pair : split(pairs, separator)) {

@@ -16,6 +16,7 @@ std::string_view trim(std::string_view text);
 std::vector<std::string> split(std::string_view text, char separator);
 // From NAME=VALUE pairs between separators. Empty if the name is not there.
 std::string valueAmongPairs(std::string_view pairs, char separator, std::string_view name);
+size_t editDistance(std::string_view first, std::string_view second);
 // By edit distance, in any letter case. `names` is not empty.
 std::string_view nearestName(std::string_view text, std::span<const std::string_view> names);
 // Spells out control characters other than line feeds, so that a name cannot steer a terminal.

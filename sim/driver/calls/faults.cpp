@@ -53,6 +53,11 @@ std::vector<Fault> Fault::parseList(std::string_view text) {
   return faults;
 }
 
+std::string Fault::text() const {
+  const std::string when = continues && first == 1 ? "" : fmt::format("@{}{}", first, continues ? "+" : "");
+  return fmt::format("{}={}{}", call, abi::resultName(result), when);
+}
+
 FaultPlan::FaultPlan(std::string_view list) {
   for (const Fault& fault : Fault::parseList(list)) byName_[fault.call].faults.push_back(fault);
 }
@@ -65,6 +70,7 @@ std::optional<ze_result_t> FaultPlan::inject(std::string_view call) {
     if (number < fault.first || (number > fault.first && !fault.continues)) continue;
     report(Rule::FaultInjected, "{} gave {}, as --fault asked for its call {}{}.", call,
            abi::resultName(fault.result), fault.first, fault.continues ? " and all after" : "");
+    noteUse(fault.text());
     return fault.result;
   }
   return std::nullopt;

@@ -22,6 +22,7 @@ struct Fault {
 
   // Several, with commas between them. Throws Problem::BadSetting, suggesting the nearest name.
   static std::vector<Fault> parseList(std::string_view text);
+  [[nodiscard]] std::string text() const;
 };
 
 class FaultPlan {

@@ -2,6 +2,7 @@
 
 import os
 import pty
+import re
 import shlex
 import shutil
 import signal
@@ -78,6 +79,7 @@ def test_each_unmet_requirement_is_an_error(zesim):
         ("", "npu", "fallen back"),
         ("arc-b580", "npu", "No NPU is simulated unless --device"),
         ("", "strides", "NPU_ENABLE_STRIDES_FOR"),
+        ("meteor-lake", "strides", "Meteor Lake with driver 1.32.1 has no strides"),
         ("none", "strides", "No NPU is simulated unless --device"),
     ],
 )
@@ -86,6 +88,27 @@ def test_an_unmet_requirement_blames_the_device_only_if_it_is_absent(zesim, devi
     if "no GPU driver" in said:
         pytest.skip("this build has no GPU driver")
     assert (advice in said, "--device" in said) == (True, "--device" in advice), said
+
+
+def test_a_command_that_failed_is_not_said_to_have_fallen_back(zesim):
+    assert (
+        "no graph ran on the NPU. The command failed"
+        in zesim("run", "--require", "npu", "--", "false").stderr
+    )
+
+
+def test_a_fault_that_never_fires_is_pointed_out_and_fails_nothing(zesim):
+    faults = "zeInitDrivers=UNKNOWN@900+,zeFenceHostSynchronize=DEVICE_LOST@1,zeKernelCreate=UNKNOWN"
+    outcome = zesim.run("--fault", faults, "--", "sh", "-c", f"{shlex.join(INFERENCE)} 2>/dev/null; true")
+    idle = re.findall(r"The fault (\S+) never fired", outcome.stderr)
+    assert (outcome.status, idle) == (0, ["zeInitDrivers=UNKNOWN@900+", "zeKernelCreate=UNKNOWN"])
+
+
+def test_a_misspelt_variable_is_pointed_out_and_a_users_own_is_not(zesim):
+    names = ["ZESIM_JOBTIME", "ZESIM_DEVCIE", "ZESIM_tiles", "ZESIM_BIN", "ZESIM_REPO", "ZESIM_THREADS"]
+    outcome = zesim("env", env=dict.fromkeys(names, "1"))
+    meant = re.findall(r"Did you mean (\w+)", outcome.stderr)
+    assert (outcome.status, meant) == (0, ["ZESIM_JOB_TIME", "ZESIM_DEVICE", "ZESIM_TILES"])
 
 
 def test_every_process_counts_even_if_it_is_killed(zesim):
@@ -232,6 +255,7 @@ def test_doctor_follows_the_path_as_far_as_openvino(zesim):
     assert outcome.status == 0, outcome.stdout
     assert "Lunar Lake, driver 1.32.1" in outcome.stdout
     assert "NPU" in outcome.stdout.splitlines()[-1]
+    assert zesim("doctor", env={"PATH": "/nowhere"}).stdout.splitlines()[-1].startswith("skipped  OpenVINO")
 
 
 @pytest.mark.parametrize(
@@ -257,6 +281,7 @@ def test_a_mistyped_word_gets_a_suggestion(zesim):
         (["explain", "m.xml", "--jsn"], "--json"),
         (["--verison"], "--version"),
         (["help"], "--help"),
+        (["env", "--device", "npu"], "lunar-lake"),
     ]:
         outcome = zesim(*words)
         assert (outcome.status, f"Did you mean {meant}?" in outcome.stderr) == (2, True)

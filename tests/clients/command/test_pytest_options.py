@@ -56,6 +56,11 @@ def test_a_marker_demands_and_judges_for_its_test_alone(project):
     assert list((project.folder / "graphs").iterdir())
 
 
+def test_a_misspelt_variable_is_pointed_out(project):
+    project.run("\n    def test_it(): pass", "--zesim", env={"ZESIM_JOBTIME": "20"})
+    assert project.done.stderr.count("Did you mean ZESIM_JOB_TIME?") == 1
+
+
 def test_a_markers_scenario_beats_the_runs_variables(project):
     (project.folder / "it.toml").write_text('device = "arrow-lake"')
     source = """

@@ -31,7 +31,9 @@ std::string describe(const Survey& survey, const Survey::Refusal& refusal) {
   std::string text = judgement.explanation + '\n';
   if (judgement.outcome != sim::Judgement::Outcome::Refused)
     text += "On a device that takes the application down.\n";
-  if (!judgement.phrase.empty()) text += fmt::format("The compiler says: {}\n", judgement.phrase);
+  const bool wasAsked = survey.answers[refusal.machines.front()].settings.judge.intel != nullptr;
+  if (!judgement.phrase.empty())
+    text += fmt::format("The compiler {}: {}\n", wasAsked ? "says" : "would say", judgement.phrase);
   if (!refusal.reduced.empty())
     text += fmt::format("Reduced to {}, in {}\n", listed(refusal.reducedLayers), refusal.reduced);
   return text + "Remedy: " + survey.remedyOf(refusal);

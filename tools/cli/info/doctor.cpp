@@ -16,6 +16,8 @@
 namespace zesim::cli {
 namespace {
 
+constexpr std::string_view kNotChecked = "not checked";
+
 // A check returns what it found, or throws what is wrong.
 template <typename... Args>
 void insist(bool condition, fmt::format_string<Args...> format, Args&&... args) {
@@ -72,7 +74,7 @@ std::string checkOpenVino() {
       askPython(
           R"(import openvino as ov; print(ov.__version__.split("-")[0], *ov.Core().available_devices))"),
       ' ');
-  if (words.empty()) return "not checked, since python3 here cannot import it";
+  if (words.empty()) return fmt::format("{}, since python3 here cannot import it", kNotChecked);
   std::string found =
       fmt::format("{} lists {}", words.at(0), fmt::join(words.begin() + 1, words.end(), ", "));
   insist(std::ranges::count(words, "NPU") > 0,
@@ -94,14 +96,15 @@ int doctor(const MachineOptions& options) {
       {"OpenVINO",
        [&] {
          return !environment.settings.hasNpu && environment.settings.namesGpu
-                    ? "not checked, since there is no NPU"
+                    ? fmt::format("{}, since there is no NPU", kNotChecked)
                     : checkOpenVino();
        }},
   };
   int status = EXIT_SUCCESS;
   for (const auto& [subject, check] : checks) {
     try {
-      fmt::print("ok       {:<9} {}\n", subject, check());
+      const std::string found = check();
+      fmt::print("{:<8} {:<9} {}\n", found.starts_with(kNotChecked) ? "skipped" : "ok", subject, found);
     } catch (const std::runtime_error& problem) {
       fmt::print("PROBLEM  {:<9} {}\n", subject, problem.what());
       status = EXIT_FAILURE;

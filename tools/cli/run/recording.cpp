@@ -8,6 +8,7 @@
 #include "sim/core/system/files.h"
 #include "sim/core/text/error.h"
 #include "sim/core/text/kernel_names.h"
+#include "sim/driver/calls/faults.h"
 
 namespace zesim::cli {
 namespace {
@@ -68,6 +69,17 @@ Report Recording::report() const {
          1, getpid()});
   }
   return report;
+}
+
+std::vector<std::string> Recording::idleFaults() const {
+  std::vector<std::string> idle;
+  for (const auto& [name, value] : environment_.variables) {
+    if (name != "ZESIM_FAULT") continue;
+    for (const sim::Fault& fault : sim::Fault::parseList(value)) {
+      if (!journal_.wasUsed(fault.text())) idle.push_back(fault.text());
+    }
+  }
+  return idle;
 }
 
 std::string readJournal(const std::filesystem::path& folder) {

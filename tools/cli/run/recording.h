@@ -25,6 +25,8 @@ class Recording {
   [[nodiscard]] Worker runWorker(std::vector<std::string> command);
 
   [[nodiscard]] Report report() const;
+  // Those that no process got as far as.
+  [[nodiscard]] std::vector<std::string> idleFaults() const;
 
  private:
   void prepareChild() const;

@@ -36,9 +36,15 @@ constexpr auto kUses = std::to_array<RequiredUse>({
      "copies it unless its parent is NPU memory, such as a tensor from the NPU context's create_host_tensor"},
 });
 
-std::string adviceFor(const RequiredUse& use, const Environment& environment) {
-  if (use.isOnGpu ? environment.settings.namesGpu : environment.settings.hasNpu)
-    return std::string(use.advice);
+std::string adviceFor(const RequiredUse& use, const Environment& environment, bool commandSucceeded) {
+  const sim::Settings& settings = environment.settings;
+  if (use.isOnGpu ? settings.namesGpu : settings.hasNpu) {
+    if (use.stat == Stat::StridedBindings && environment.target == Target::Sim &&
+        !settings.profile.compilesStrides())
+      return fmt::format("{} with driver {} has no strides", settings.profile.device->title,
+                         toString(settings.profile.release->version));
+    return std::string(commandSucceeded ? use.advice : "The command failed, perhaps before it got that far");
+  }
   const std::string_view kind = use.isOnGpu ? "GPU" : "NPU";
   if (environment.target != Target::Sim) return fmt::format("No {} was found on this machine", kind);
   return fmt::format("No {} is simulated unless --device names one, such as {}", kind,
@@ -85,8 +91,8 @@ void judgeRequirements(Report& report, const Requirements& requirements, const E
     if (name != kNoFallback) {
       const RequiredUse& use = *std::ranges::find(kUses, name, &RequiredUse::name);
       if (report.total(use.stat) == 0)
-        add(Rule::RequirementUnmet,
-            fmt::format("--require {}: {}. {}.", name, use.ifUnmet, adviceFor(use, environment)));
+        add(Rule::RequirementUnmet, fmt::format("--require {}: {}. {}.", name, use.ifUnmet,
+                                                adviceFor(use, environment, commandSucceeded)));
       continue;
     }
     for (const sim::Finding& finding : std::vector(report.findings)) {

@@ -3,6 +3,7 @@
 import ctypes
 import os
 import shlex
+import sys
 from collections.abc import Container, Mapping
 from pathlib import Path
 from subprocess import PIPE, Popen  # by name, since tests may replace what the module holds
@@ -19,6 +20,7 @@ def ask(
     environment: Mapping[str, str] | None = None,
     directory: Path | None = None,
     fine: Container[int] = (0,),
+    shows_advice: bool = False,
 ) -> str:
     with Popen(
         [command.PATH, *arguments], stdout=PIPE, stderr=PIPE, env=environment, cwd=directory
@@ -26,13 +28,15 @@ def ask(
         answer, complaint = process.communicate()
     if process.returncode not in fine:
         raise SettingError(os.fsdecode(complaint).strip())
+    if shows_advice:
+        sys.stderr.write(os.fsdecode(complaint))
     return os.fsdecode(answer)
 
 
 def enter() -> None:
     """Sets the variables of `zesim env`, for this process and its children."""
     searched = os.environ.get("LD_LIBRARY_PATH", "").split(":")
-    words = shlex.split(ask("env"))
+    words = shlex.split(ask("env", shows_advice=True))
     for verb, word in zip(words[::2], words[1::2], strict=True):
         name, _, value = word.partition("=")
         if verb == "export":
