@@ -1,5 +1,7 @@
 #include "arguments.h"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 
 #include "runs.h"

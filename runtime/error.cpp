@@ -1,6 +1,6 @@
 #include "zesim/error.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "zesim/abi/results.h"
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "arguments.h"
 #include "loaded_graph.h"
 #include "runs.h"

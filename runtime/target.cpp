@@ -1,5 +1,6 @@
 #include "zesim/target.h"
 
+#include <fmt/ranges.h>
 #include <strings.h>
 
 #include <array>

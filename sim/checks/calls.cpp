@@ -1,5 +1,7 @@
 #include "sim/checks/calls.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/findings/findings.h"
 #include "sim/core/system/pages.h"
 #include "zesim/abi/graph.h"

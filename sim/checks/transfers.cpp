@@ -1,4 +1,6 @@
 // What Intel's drivers overlook in copies, fills and timestamps: they look only at where each starts.
+#include <fmt/ranges.h>
+
 #include "sim/checks/checks.h"
 #include "sim/core/findings/findings.h"
 #include "sim/core/tensor/overlap.h"

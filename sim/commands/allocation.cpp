@@ -1,6 +1,6 @@
 #include "sim/commands/allocation.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace zesim::sim {
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "sim/driver/calls/entry_table.h"
 
 // Under `--target checked` and `shadow`, a library of zesim's is the front of a real driver. That driver's

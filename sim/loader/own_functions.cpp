@@ -59,11 +59,15 @@ extern "C" {
   return zesim::loader::drivers().empty() ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS;
 }
 
-[[gnu::visibility("default")]] void zelRegisterTeardownCallback(void (* /*never called*/)(),
-                                                                void (**whenTheCallerEnds)(uint32_t),
-                                                                uint32_t* index) {
+// Under a label too, since headers differ on whether it returns anything.
+[[gnu::visibility("default")]] ze_result_t registerTeardown(
+    void (*neverCalled)(), void (**whenTheCallerEnds)(uint32_t),
+    uint32_t* index) __asm__("zelRegisterTeardownCallback");
+ze_result_t registerTeardown(void (* /*neverCalled*/)(), void (**whenTheCallerEnds)(uint32_t),
+                             uint32_t* index) {
   if (whenTheCallerEnds != nullptr) *whenTheCallerEnds = [](uint32_t /*index*/) {};
   if (index != nullptr) *index = 1;
+  return ZE_RESULT_SUCCESS;
 }
 
 [[gnu::visibility("default")]] ze_result_t zelGetTracingLayerState(bool* isOn) {

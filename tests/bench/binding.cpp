@@ -1,5 +1,5 @@
 // Strided binding beside memcpy and beside copy-then-run, and the runtime beside raw calls.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

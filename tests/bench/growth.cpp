@@ -1,5 +1,5 @@
 // growth_bench WHAT COUNT: prints the milliseconds, and the MB at the peak, that so many of something add.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <chrono>
 #include <fstream>

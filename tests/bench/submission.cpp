@@ -1,5 +1,5 @@
 // Prints the microseconds for one job of a one-op graph with three arguments, on the current target.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "tests/contract/contract.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "zesim/abi/results.h"
 

@@ -1,5 +1,5 @@
 // The suite's program. `zesim conform` starts it once for each test.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <fstream>

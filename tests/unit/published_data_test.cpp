@@ -1,4 +1,5 @@
 // Checks the planner against tables that are not part of the project. CONTRIBUTING.md lists their columns.
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include <fstream>

@@ -1,5 +1,7 @@
 #include "tools/scenario/play.h"
 
+#include <fmt/ranges.h>
+
 #include <cmath>
 
 #include "sim/core/system/files.h"

@@ -1,5 +1,7 @@
 #include "tools/scenario/scenario.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/driver/calls/faults.h"
 
 namespace zesim::scenario {

@@ -3,13 +3,17 @@
 
 #include "zesim/abi/core.h"
 
+// Level Zero's own name for it, so that there is one such type, whether or not its headers have it yet.
+struct _ze_graph_handle_t;  // NOLINT(bugprone-reserved-identifier,readability-identifier-naming)
+
 namespace zesim::abi {
 
 inline constexpr const char* kGraphExtension = "ZE_extension_graph";
 // The argument that holds the shape of a bounded one has this before that one's name.
 inline constexpr const char* kShapeArgumentPrefix = "vpux_ie_shape_";
 
-using ze_graph_handle_t = struct GraphHandle*;
+using GraphHandle = ::_ze_graph_handle_t;
+using ze_graph_handle_t = GraphHandle*;
 using ze_graph_build_log_handle_t = struct BuildLogHandle*;
 using ze_graph_query_network_handle_t = struct NetworkQueryHandle*;
 using ze_graph_profiling_query_handle_t = struct ProfilingQueryHandle*;

@@ -1,6 +1,6 @@
 #include "sim/core/findings/recorder.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "sim/core/settings/compiler.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

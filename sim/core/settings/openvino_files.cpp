@@ -1,6 +1,6 @@
 #include "sim/core/settings/openvino_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 namespace zesim::sim {

@@ -1,5 +1,7 @@
 #include "sim/core/tensor/dims.h"
 
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "sim/core/text/error.h"

@@ -1,6 +1,6 @@
 #include "sim/core/text/hash.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>

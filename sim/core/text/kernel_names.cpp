@@ -1,7 +1,7 @@
 #include "sim/core/text/kernel_names.h"
 
 #include <cxxabi.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "sim/core/text/markup.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "sim/driver/calls/strings.h"
 #include "sim/driver/objects/chain.h"
 #include "sim/driver/objects/driver.h"

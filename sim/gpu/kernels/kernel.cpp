@@ -1,5 +1,7 @@
 #include "sim/gpu/kernels/kernel.h"
 
+#include <fmt/ranges.h>
+
 #include <bit>
 
 #include "sim/core/findings/findings.h"

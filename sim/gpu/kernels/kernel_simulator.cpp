@@ -1,5 +1,7 @@
 #include "sim/gpu/kernels/kernel_simulator.h"
 
+#include <fmt/ranges.h>
+
 #include <cstring>
 
 #include "sim/driver/objects/simulator.h"

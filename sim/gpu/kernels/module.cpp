@@ -1,5 +1,7 @@
 #include "sim/gpu/kernels/module.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text/error.h"
 #include "sim/gpu/kernels/module_input.h"
 #include "sim/gpu/kernels/product.h"

@@ -1,5 +1,7 @@
 #include "sim/graph/ir/attributes.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text/error.h"
 #include "sim/core/text/text.h"
 
@@ -48,7 +50,7 @@ std::string_view Attributes::choice(std::string_view name,
   if (!has(name)) return *allowed.begin();
   const auto* found = std::ranges::find(allowed, lowerCase(trim(text(name))));
   require(found != allowed.end(), Problem::BadModel, "Attribute '{}' holds '{}', which is none of: {}.", name,
-          text(name), fmt::join(allowed, ", "));
+          text(name), fmt::join(allowed.begin(), allowed.end(), ", "));
   return *found;
 }
 

@@ -1,5 +1,7 @@
 #include "sim/graph/ir/excerpt.h"
 
+#include <fmt/ranges.h>
+
 #include <pugixml.hpp>
 #include <sstream>
 

@@ -1,5 +1,7 @@
 #include "sim/graph/ir/model.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text/text.h"
 
 namespace zesim::sim {

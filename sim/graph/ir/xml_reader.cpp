@@ -1,5 +1,7 @@
 #include "sim/graph/ir/xml_reader.h"
 
+#include <fmt/ranges.h>
+
 #include <cstring>
 #include <pugixml.hpp>
 #include <unordered_map>

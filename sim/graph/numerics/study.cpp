@@ -1,5 +1,6 @@
 #include "sim/graph/numerics/study.h"
 
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <bit>

@@ -1,5 +1,7 @@
 #include "sim/graph/ops/site.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text/text.h"
 #include "sim/graph/compute/copy.h"
 

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include <cstdlib>
 
 #include "sim/graph/compute/copy.h"

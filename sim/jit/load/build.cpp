@@ -1,7 +1,7 @@
 #include "sim/jit/load/build.h"
 
 #include <cpuid.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <list>
 #include <optional>

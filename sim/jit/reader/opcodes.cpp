@@ -1,6 +1,6 @@
 #include "sim/jit/reader/opcodes.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace zesim::sim::jit {
 

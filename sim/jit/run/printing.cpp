@@ -1,6 +1,7 @@
 #include "sim/jit/run/printing.h"
 
 #include <fmt/printf.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <utility>

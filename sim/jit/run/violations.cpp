@@ -1,6 +1,6 @@
 #include "sim/jit/run/violations.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/core/findings/findings.h"
 #include "sim/core/text/kernel_names.h"

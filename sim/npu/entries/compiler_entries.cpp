@@ -1,4 +1,6 @@
 // The calls that ask which options the compiler takes, and what a compiled graph needs of a device.
+#include <fmt/ranges.h>
+
 #include "sim/core/text/text.h"
 #include "sim/driver/calls/strings.h"
 #include "sim/driver/objects/chain.h"

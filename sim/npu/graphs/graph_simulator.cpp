@@ -1,5 +1,7 @@
 #include "sim/npu/graphs/graph_simulator.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/commands/bounded_arguments.h"
 #include "sim/core/findings/trace.h"
 #include "sim/core/tensor/overlap.h"

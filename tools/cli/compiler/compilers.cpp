@@ -1,6 +1,6 @@
 #include "tools/cli/compiler/compilers.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/core/system/places.h"
 #include "sim/graph/judge/intel/installation.h"

@@ -1,4 +1,6 @@
 // The page of `zesim explain --html`: the verdict, the few layers that matter, and the rest in a table.
+#include <fmt/ranges.h>
+
 #include <numeric>
 
 #include "sim/core/text/text.h"

@@ -1,3 +1,5 @@
+#include <fmt/ranges.h>
+
 #include "sim/core/text/text.h"
 #include "tools/cli/explain/plan_summary.h"
 

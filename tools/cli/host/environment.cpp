@@ -1,6 +1,6 @@
 #include "tools/cli/host/environment.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>

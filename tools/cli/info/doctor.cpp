@@ -1,7 +1,7 @@
 #include "tools/cli/info/doctor.h"
 
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>

@@ -1,6 +1,6 @@
 #include "tools/cli/info/listings.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "tools/cli/output/annotations.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "tools/cli/output/outcome.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

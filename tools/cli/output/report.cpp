@@ -1,6 +1,6 @@
 #include "tools/cli/output/report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <nlohmann/json.hpp>

@@ -1,5 +1,7 @@
 #include "tools/cli/suites/scenarios.h"
 
+#include <fmt/ranges.h>
+
 #include <set>
 
 #include "sim/core/system/files.h"

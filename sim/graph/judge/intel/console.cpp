@@ -1,6 +1,6 @@
 #include "sim/graph/judge/intel/console.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "sim/graph/judge/intel/verdict_cache.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
 

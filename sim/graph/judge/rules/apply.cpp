@@ -1,6 +1,7 @@
 #include "sim/graph/judge/rules/apply.h"
 
 #include <fmt/chrono.h>
+#include <fmt/ranges.h>
 
 #include "sim/core/settings/compiler.h"
 #include "sim/core/text/text.h"
@@ -175,9 +176,10 @@ std::string logOfTiling(const std::string& message) {
   const auto now = std::chrono::system_clock::now();
   const auto milliseconds =
       std::chrono::floor<std::chrono::milliseconds>(now.time_since_epoch()).count() % 1000;
-  const std::string prefix =
-      fmt::format("[ERROR] {:%H:%M:%S}.{:03} [vpux-compiler]",
-                  fmt::localtime(std::chrono::system_clock::to_time_t(now)), milliseconds);
+  const std::time_t seconds = std::chrono::system_clock::to_time_t(now);
+  std::tm local{};
+  localtime_r(&seconds, &local);
+  const std::string prefix = fmt::format("[ERROR] {:%H:%M:%S}.{:03} [vpux-compiler]", local, milliseconds);
   return fmt::format(
       "{0} Got Diagnostic at {1} : {2}\n{1}: error: {2}\n{0} Failed Pass TilingStrategyAssignment on "
       "Operation {1}\n",

@@ -1,7 +1,7 @@
 // Measured on compilers 7.26, 7.29, 8.1 and 8.5, and assumed for the older ones.
 #include "sim/graph/judge/rules/type_rules.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "sim/core/text/text.h"
 

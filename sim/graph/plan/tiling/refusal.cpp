@@ -1,5 +1,7 @@
 #include "sim/graph/plan/tiling/refusal.h"
 
+#include <fmt/ranges.h>
+
 #include "sim/core/text/text.h"
 #include "sim/graph/plan/geometry/distribution.h"
 #include "sim/graph/plan/tiling/tile.h"

@@ -1,6 +1,6 @@
 #include "sim/jit/compiler/built_ins/built_in.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 

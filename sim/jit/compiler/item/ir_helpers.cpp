@@ -1,6 +1,6 @@
 #include "sim/jit/compiler/item/ir_helpers.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>

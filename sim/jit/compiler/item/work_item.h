@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sim/core/text/error.h"
 #include "sim/jit/common/description.h"

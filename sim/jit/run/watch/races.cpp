@@ -1,6 +1,6 @@
 #include "sim/jit/run/watch/races.h"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <bit>
 #include <cstring>
