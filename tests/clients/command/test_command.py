@@ -300,7 +300,7 @@ def test_output_that_is_lost_is_a_failure(zesim, command):
 
 
 def test_every_command_has_an_example(zesim):
-    listed = zesim("--help").stdout.split("Subcommands:\n")[1].split("\n\n")[0]
+    listed = zesim("--help").stdout.lower().split("subcommands:\n")[1].split("\n\n")[0]
     commands = [line.split()[0] for line in listed.splitlines() if not line.startswith("   ")]
     assert len(commands) == 13
     for command in commands:
