@@ -186,8 +186,7 @@ constexpr auto kRules = std::to_array<RuleInfo>({
      "the device and its compiler keep them in step."},
     {Rule::NarrowAtomicScope, "narrow-atomic-scope", Severity::Warning, Cause::Misuse,
      "Under `--check races`: two of SYCL's atomics touch one byte, and the scope of one leaves out the "
-     "other. "
-     "That works only while the device ignores the scope."},
+     "other. That works only while the device ignores the scope."},
     {Rule::MemoryLeak, "memory-leak", Severity::Warning, Cause::Misuse,
      "Under `--check leaks`: memory had not been freed when its context or its process ended."},
     {Rule::JobNeverWaitedFor, "job-never-waited-for", Severity::Warning, Cause::Misuse,

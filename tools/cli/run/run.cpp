@@ -30,8 +30,10 @@ std::pair<Ending, Report> runRecorded(const Environment& environment, char** com
   Recording recording(environment);
   const Ending ending = recording.runCommand(command, failOn);
   // No finding, since one fault may be meant for many programs, of which only some make that call.
-  for (const std::string& fault : ending.status == 0 ? recording.idleFaults() : std::vector<std::string>())
-    fmt::print(stderr, "zesim: The fault {} never fired, so this run did not test it.\n", fault);
+  if (ending.status == 0) {
+    for (const std::string& fault : recording.idleFaults())
+      fmt::print(stderr, "zesim: The fault {} never fired, so this run did not test it.\n", fault);
+  }
   return {ending, recording.report()};
 }
 
